@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.apache.pinot.upsertkit</groupId>
+    <artifactId>pinot-upsert-kit-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>benchmarks</artifactId>
+  <description>Speed and memory, stock against the kit.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>embedded-table</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>custom-metadata-manager</artifactId>
+    </dependency>
+  </dependencies>
+</project>

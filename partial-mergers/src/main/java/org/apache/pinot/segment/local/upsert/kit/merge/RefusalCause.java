@@ -1,0 +1,14 @@
+package org.apache.pinot.segment.local.upsert.kit.merge;
+
+/** Why an event was refused. The names appear in metrics. */
+public enum RefusalCause {
+  BAD_JSON,
+  CORRUPT_SKETCH,
+  OVERFLOW,
+  EXPRESSION_FAILED,
+  TOO_LONG,
+  TOO_DEEP,
+  BAD_VALUE,
+  RULE_FAILED,
+  LOSES_TIE
+}

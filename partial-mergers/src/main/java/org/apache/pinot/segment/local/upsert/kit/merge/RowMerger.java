@@ -1,0 +1,22 @@
+package org.apache.pinot.segment.local.upsert.kit.merge;
+
+import java.util.List;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.jspecify.annotations.Nullable;
+
+/** A merge plan bound to one consuming segment's schema. One thread uses it at a time. */
+public interface RowMerger {
+  /** The schema's physical columns; {@link StoredRow} is read by position in this list. */
+  List<FieldSpec> columns();
+
+  /**
+   * Turns an event, in place, into the row that Pinot will write. The caller reads the comparison
+   * values and the delete flag back from that row.
+   *
+   * @param stored null for a key that the index does not hold
+   * @param late whether the event's comparison value is below the stored row's
+   * @throws EventRefusedException when the event cannot be merged; the event is then unchanged
+   */
+  MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late);
+}
