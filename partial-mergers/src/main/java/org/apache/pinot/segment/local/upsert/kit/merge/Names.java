@@ -1,0 +1,28 @@
+package org.apache.pinot.segment.local.upsert.kit.merge;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Finds the name that a user probably meant. */
+public final class Names {
+  private Names() {}
+
+  /** The known name closest to the given one, ignoring letter case; empty when none is close. */
+  public static Optional<String> nearest(String name, Collection<String> known) {
+    String typed = name.strip().toLowerCase(Locale.ROOT);
+    LevenshteinDistance distance = new LevenshteinDistance(Math.max(2, typed.length() / 3));
+    String nearest = null;
+    int fewestEdits = Integer.MAX_VALUE;
+    for (String candidate : new TreeSet<>(known)) {
+      int edits = distance.apply(typed, candidate.toLowerCase(Locale.ROOT));
+      if (edits >= 0 && edits < fewestEdits) {
+        nearest = candidate;
+        fewestEdits = edits;
+      }
+    }
+    return Optional.ofNullable(nearest);
+  }
+}
