@@ -1,0 +1,125 @@
+package org.apache.pinot.segment.local.upsert.kit.embedded;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
+import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
+import org.apache.pinot.segment.local.realtime.converter.RealtimeSegmentConverter;
+import org.apache.pinot.segment.local.segment.creator.TransformPipeline;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.data.readers.GenericRow;
+
+/** A mutable segment with its transform pipeline. One thread feeds it. */
+public final class ConsumingSegment extends SegmentDataManager {
+  private final SegmentFactory factory;
+  private final MutableSegmentImpl segment;
+  private final Schema schema;
+  private final TransformPipeline pipeline;
+
+  ConsumingSegment(SegmentFactory factory, MutableSegmentImpl segment, Schema schema) {
+    this.factory = factory;
+    this.segment = segment;
+    this.schema = schema;
+    pipeline = new TransformPipeline(factory.tableConfig(), schema);
+  }
+
+  /** Decodes and transforms an event into the rows that {@link MutableSegmentImpl#index} takes. */
+  public List<GenericRow> transform(Map<String, ?> event) {
+    return pipeline.processRow(factory.decoder().decode(event)).getTransformedRows();
+  }
+
+  /** Indexes an event. As on a server, an exception costs the row and an error propagates. */
+  public IngestResult ingest(Map<String, ?> event) {
+    List<GenericRow> rows;
+    try {
+      rows = transform(event);
+    } catch (RuntimeException e) {
+      return new IngestResult(0, e);
+    }
+    int before = segment.getNumDocsIndexed();
+    Exception refusal = null;
+    for (GenericRow row : rows) {
+      try {
+        segment.index(row, null);
+      } catch (Exception e) {
+        refusal = e;
+      }
+    }
+    return new IngestResult(segment.getNumDocsIndexed() - before, refusal);
+  }
+
+  /** Builds the immutable segment, compacted if the table says so, and returns its files. */
+  @SuppressWarnings("NullAway") // Pinot takes these nulls, but does not annotate them.
+  public Path seal() {
+    TableConfig config = factory.tableConfig();
+    if (segment.getValidDocIds() == null) {
+      // Pinot cannot compact a segment that has no upsert manager.
+      config = new TableConfig(config);
+      config.setUpsertConfig(null);
+    }
+    Path scratch = factory.scratchDirectory();
+    try {
+      new RealtimeSegmentConverter(
+              segment,
+              null,
+              scratch.toString(),
+              schema,
+              config.getTableName(),
+              config,
+              getSegmentName(),
+              config.getIndexingConfig().isNullHandlingEnabled())
+          .build(null, ServerMetrics.get());
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot commit segment " + getSegmentName(), e);
+    }
+    return scratch.resolve(getSegmentName());
+  }
+
+  /** Seals a copy that holds only the given rows. */
+  Path sealOnly(BitSet docIds) {
+    ConsumingSegment copy =
+        factory.consuming(
+            getSegmentName(), creationTimeMs(), Math.max(1, docIds.cardinality()), null);
+    try {
+      for (int docId : docIds.stream().toArray()) {
+        copy.segment.index(segment.getRecord(docId, new GenericRow()), null);
+      }
+      return copy.seal();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      copy.offload();
+      copy.destroy();
+    }
+  }
+
+  long creationTimeMs() {
+    return segment.getSegmentMetadata().getIndexCreationTime();
+  }
+
+  @Override
+  public String getSegmentName() {
+    return segment.getSegmentName();
+  }
+
+  @Override
+  public MutableSegmentImpl getSegment() {
+    return segment;
+  }
+
+  @Override
+  public void doOffload() {
+    segment.offload();
+  }
+
+  @Override
+  protected void doDestroy() {
+    segment.destroy();
+  }
+}

@@ -1,0 +1,61 @@
+package org.apache.pinot.segment.local.upsert.kit.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.UpsertContext;
+import org.apache.pinot.segment.local.utils.HashUtils;
+import org.apache.pinot.segment.local.utils.TableConfigUtils;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+
+/** The events that a consuming segment has taken, kept so that they can be consumed again. */
+final class ConsumptionLog {
+  private final List<Map<String, ?>> events = new ArrayList<>();
+  private final List<Integer> rowsAfterEvent = new ArrayList<>();
+  private final BitSet wonOnArrival = new BitSet();
+
+  void add(Map<String, ?> event, IngestResult result, MutableSegmentImpl segment) {
+    int rows = segment.getNumDocsIndexed();
+    events.add(event);
+    rowsAfterEvent.add(rows);
+    for (int docId = rows - result.rowsWritten(); docId < rows; docId++) {
+      wonOnArrival.set(docId, requireNonNull(segment.getValidDocIds()).contains(docId));
+    }
+  }
+
+  int size() {
+    return events.size();
+  }
+
+  List<Map<String, ?>> eventsFrom(int first) {
+    return events.subList(first, events.size());
+  }
+
+  int rowsAfter(int eventCount) {
+    return eventCount == 0 ? 0 : rowsAfterEvent.get(eventCount - 1);
+  }
+
+  /** The rows that a replica would commit had it stopped after this many events. */
+  BitSet rowsCommittedAfter(int eventCount, MutableSegmentImpl segment, UpsertContext context) {
+    BitSet kept = new BitSet();
+    int rows = rowsAfter(eventCount);
+    if (!TableConfigUtils.isCommitTimeCompactionEnabled(context.getTableConfig())) {
+      kept.set(0, rows);
+      return kept;
+    }
+    Map<Object, Integer> lastWinners = new HashMap<>();
+    for (int docId : wonOnArrival.get(0, rows).stream().toArray()) {
+      PrimaryKey key =
+          segment.getRecord(docId, new GenericRow()).getPrimaryKey(context.getPrimaryKeyColumns());
+      lastWinners.put(HashUtils.hashPrimaryKey(key, context.getHashFunction()), docId);
+    }
+    lastWinners.values().forEach(kept::set);
+    return kept;
+  }
+}
