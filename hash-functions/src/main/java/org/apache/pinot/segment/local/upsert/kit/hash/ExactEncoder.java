@@ -1,0 +1,46 @@
+package org.apache.pinot.segment.local.upsert.kit.hash;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
+/** Hash function NONE: numbers of up to 16 bytes in all go inline, other keys as their bytes. */
+final class ExactEncoder implements KeyEncoder {
+  private final KeyBytes keyBytes = new KeyBytes(true);
+  private final KeyForm form;
+  private final boolean singleInteger;
+
+  ExactEncoder(List<DataType> types) {
+    int width = 0;
+    for (DataType type : types) {
+      DataType stored = type.getStoredType();
+      width += stored.isFixedWidth() ? stored.size() : Short.MAX_VALUE;
+    }
+    form =
+        width <= Long.BYTES ? KeyForm.WORD : width <= 2 * Long.BYTES ? KeyForm.PAIR : KeyForm.BYTES;
+    DataType first = types.get(0).getStoredType();
+    singleInteger = types.size() == 1 && (first == DataType.INT || first == DataType.LONG);
+  }
+
+  @Override
+  public void encode(Object[] values, EncodedKey out) {
+    if (singleInteger) {
+      out.setWord(((Number) values[0]).longValue());
+    } else if (form == KeyForm.BYTES) {
+      out.setBytes(keyBytes.of(values));
+    } else {
+      // All of a table's keys have one length, so padding joins no two of them.
+      ByteBuffer padded = keyBytes.write(values).putLong(0);
+      if (form == KeyForm.WORD) {
+        out.setWord(padded.getLong(0));
+      } else {
+        out.setPair(padded.getLong(0), padded.getLong(Long.BYTES));
+      }
+    }
+  }
+
+  @Override
+  public KeyForm form() {
+    return form;
+  }
+}
