@@ -1,0 +1,211 @@
+package org.apache.pinot.segment.local.upsert.kit;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.common.version.PinotVersion;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.UpsertUtils;
+import org.apache.pinot.segment.local.upsert.UpsertViewManager;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.partition.TableRules;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The class to name in {@code upsertConfig.metadataManagerClass}. */
+public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMetadataManager {
+  private static final Logger LOGGER =
+      LoggerFactory.getLogger(OffHeapTableUpsertMetadataManager.class);
+
+  private final String pinotVersion;
+  private final Map<Integer, OffHeapPartitionUpsertMetadataManager> partitions =
+      new ConcurrentHashMap<>();
+
+  // A partition may appear between a query's lock and unlock, and must not be unlocked.
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<List<UpsertViewManager>> lockedViews =
+      ThreadLocal.withInitial(List::of);
+
+  // Set once, by init: the failure, or else the other three.
+  private @Nullable Throwable startFailure;
+  private @Nullable TableRules rules;
+  private @Nullable TableStats stats;
+  private @Nullable TableGauges gauges;
+  private boolean stopped;
+
+  public OffHeapTableUpsertMetadataManager() {
+    this(PinotVersion.VERSION);
+  }
+
+  OffHeapTableUpsertMetadataManager(String pinotVersion) {
+    this.pinotVersion = pinotVersion;
+  }
+
+  /** Keeps a failure for later: one thrown here would never reach the controller's debug API. */
+  @Override
+  public void init(
+      PinotConfiguration server,
+      TableConfig table,
+      Schema schema,
+      TableDataManager tableDataManager,
+      @Nullable SegmentOperationsThrottlerSet throttlers) {
+    super.init(server, withoutMergerClass(table), schema, tableDataManager, throttlers);
+    try {
+      KitVersion.requireSupported(pinotVersion);
+      start(TableSettings.of(table, schema, server));
+    } catch (RuntimeException | LinkageError e) {
+      startFailure = e;
+      LOGGER.error("Table {} cannot start", _tableNameWithType, e);
+    }
+  }
+
+  /** The merge plan runs the merger class; Pinot's handler would make a second, unused one. */
+  private static TableConfig withoutMergerClass(TableConfig table) {
+    UpsertConfig upsert = table.getUpsertConfig();
+    if (upsert == null || upsert.getPartialUpsertMergerClass() == null) {
+      return table;
+    }
+    try {
+      UpsertConfig plain = JsonUtils.jsonNodeToObject(upsert.toJsonNode(), UpsertConfig.class);
+      plain.setPartialUpsertMergerClass(null);
+      TableConfig copy = new TableConfig(table);
+      copy.setUpsertConfig(plain);
+      return copy;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void start(TableSettings settings) {
+    MergePlan plan = settings.mergePlan();
+    MemoryBudget budget = settings.index().newBudget(_context.getTableIndexDir());
+    EventCounters counters = new EventCounters();
+    rules = new TableRules(_context, settings.columns(), plan, budget, counters);
+    stats = new TableStats(this::countKeys, budget, counters);
+    gauges = new TableGauges(_tableNameWithType, stats, plan.fingerprint());
+    LOGGER.info(
+        "Pinot Upsert Kit {} runs table {}; index: {}; merge plan {}: {}",
+        KitVersion.get(),
+        _tableNameWithType,
+        settings.layout().describe(),
+        plan.fingerprint(),
+        plan.describe());
+  }
+
+  private <T> T started(@Nullable T part) {
+    if (startFailure instanceof InvalidSettingsException) {
+      throw new InvalidSettingsException(((InvalidSettingsException) startFailure).problems());
+    } else if (startFailure != null || part == null) {
+      throw new IllegalStateException(
+          "Pinot Upsert Kit cannot run this table: " + startFailure, startFailure);
+    }
+    return part;
+  }
+
+  public TableStats stats() {
+    return started(stats);
+  }
+
+  @Override
+  public synchronized BasePartitionUpsertMetadataManager getOrCreatePartitionManager(int id) {
+    OffHeapPartitionUpsertMetadataManager partition = partitions.get(id);
+    if (partition == null) {
+      if (stopped) {
+        throw new IllegalStateException("Table " + _tableNameWithType + " is shutting down");
+      }
+      TableRules shared = started(rules);
+      partition =
+          new OffHeapPartitionUpsertMetadataManager(_tableNameWithType, id, _context, shared);
+      partitions.put(id, partition);
+    }
+    return partition;
+  }
+
+  private long countKeys() {
+    return getPartitionToPrimaryKeyCount().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  @Override
+  public Map<Integer, Long> getPartitionToPrimaryKeyCount() {
+    Map<Integer, Long> counts = new HashMap<>();
+    partitions.forEach((id, partition) -> counts.put(id, partition.getNumPrimaryKeys()));
+    return counts;
+  }
+
+  @Override
+  public Set<String> getNewlyAddedSegments() {
+    return partitions.values().stream()
+        .flatMap(partition -> partition.getNewlyAddedSegments().stream())
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public void lockForSegmentContexts() {
+    List<UpsertViewManager> views = views();
+    views.forEach(UpsertViewManager::lockTrackedSegments);
+    lockedViews.set(views);
+  }
+
+  @Override
+  public void unlockForSegmentContexts() {
+    lockedViews.get().forEach(UpsertViewManager::unlockTrackedSegments);
+    lockedViews.remove();
+  }
+
+  @Override
+  public void setSegmentContexts(List<SegmentContext> contexts, Map<String, String> queryOptions) {
+    if (_context.getConsistencyMode() != UpsertConfig.ConsistencyMode.NONE
+        && !QueryOptionsUtils.isSkipUpsertView(queryOptions)) {
+      views().forEach(view -> view.setSegmentContexts(contexts, queryOptions));
+      return;
+    }
+    for (SegmentContext context : contexts) {
+      context.setQueryableDocIdsSnapshot(
+          UpsertUtils.getQueryableDocIdsSnapshotFromSegment(context.getIndexSegment()));
+    }
+  }
+
+  private List<UpsertViewManager> views() {
+    return partitions.values().stream()
+        .map(BasePartitionUpsertMetadataManager::getUpsertViewManager)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toList());
+  }
+
+  @Override
+  public synchronized void stop() {
+    stopped = true;
+    partitions.values().forEach(BasePartitionUpsertMetadataManager::stop);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (gauges != null) {
+      gauges.close();
+    }
+    for (BasePartitionUpsertMetadataManager partition : partitions.values()) {
+      partition.close();
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package org.apache.pinot.segment.local.upsert.kit;
+
+import com.google.common.base.CaseFormat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+
+/** The kit's gauges for one table, in Pinot's metrics registry until closed. */
+final class TableGauges implements AutoCloseable {
+  private final ServerMetrics metrics = ServerMetrics.get();
+  private final String table;
+  private final List<String> names = new ArrayList<>();
+
+  TableGauges(String table, TableStats stats, long planFingerprint) {
+    this.table = table;
+    add("IndexBytes", stats::indexBytes);
+    add("SpilledBytes", stats::spilledBytes);
+    add("Keys", stats::keys);
+    add("PlanFingerprint", () -> planFingerprint);
+    add("LateEventsMerged", () -> stats.outcomes(MergeOutcome.LATE_MERGED));
+    add("LateEventsUnverifiable", () -> stats.outcomes(MergeOutcome.LATE_UNVERIFIABLE));
+    add("DuplicatesIgnored", () -> stats.outcomes(MergeOutcome.DUPLICATE));
+    add("ConditionsFailed", () -> stats.outcomes(MergeOutcome.CONDITION_FAILED));
+    for (RefusalCause cause : RefusalCause.values()) {
+      add(
+          "Refused" + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, cause.name()),
+          () -> stats.refused(cause));
+    }
+  }
+
+  private void add(String gauge, LongSupplier value) {
+    String name = "upsertKit" + gauge + "." + table;
+    names.add(name);
+    metrics.setOrUpdateGauge(name, value);
+  }
+
+  @Override
+  public void close() {
+    names.forEach(metrics::removeGauge);
+  }
+}

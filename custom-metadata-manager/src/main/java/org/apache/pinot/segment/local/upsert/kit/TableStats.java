@@ -1,0 +1,43 @@
+package org.apache.pinot.segment.local.upsert.kit;
+
+import java.util.function.LongSupplier;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
+
+/** A live view of one table on one server. Counts of events start with the table's manager. */
+public final class TableStats {
+  private final LongSupplier keys;
+  private final MemoryBudget budget;
+  private final EventCounters counters;
+
+  TableStats(LongSupplier keys, MemoryBudget budget, EventCounters counters) {
+    this.keys = keys;
+    this.budget = budget;
+    this.counters = counters;
+  }
+
+  public long keys() {
+    return keys.getAsLong();
+  }
+
+  /** The index's anonymous native memory. */
+  public long indexBytes() {
+    return budget.bytesInMemory();
+  }
+
+  /** The part of the index that is in scratch files. */
+  public long spilledBytes() {
+    return budget.bytesSpilled();
+  }
+
+  /** How many events of a PARTIAL table ended this way. */
+  public long outcomes(MergeOutcome outcome) {
+    return counters.of(outcome);
+  }
+
+  public long refused(RefusalCause cause) {
+    return counters.of(cause);
+  }
+}

@@ -1,0 +1,71 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import org.apache.pinot.segment.local.upsert.kit.memory.Region;
+
+/** A shard's keys and comparison values of varying length, each behind its length, end to end. */
+final class Blobs {
+  private static final int MAX_LENGTH = 1 << 20;
+
+  private final Region region;
+  private int end;
+  private int wasted;
+
+  Blobs(Region region) {
+    this.region = region;
+  }
+
+  static int sizeOf(int length) {
+    if (length > MAX_LENGTH) {
+      throw new IllegalArgumentException(
+          "A key or comparison value may have " + MAX_LENGTH + " bytes, but this has " + length);
+    }
+    return (length + 2 * Integer.BYTES - 1) & -Integer.BYTES;
+  }
+
+  int usedBytes() {
+    return end;
+  }
+
+  boolean isWasteful() {
+    return wasted > Math.max(Region.PAGE_BYTES, end / 4);
+  }
+
+  void reserve(int bytes) {
+    region.ensureBytes((long) end + bytes);
+  }
+
+  int sizeAt(int offset) {
+    return sizeOf(region.getInt(offset));
+  }
+
+  byte[] read(int offset) {
+    return region.getBytes(offset + Integer.BYTES, region.getInt(offset));
+  }
+
+  /** Writes into reserved room, and returns the offset. */
+  int append(byte[] bytes) {
+    int offset = end;
+    write(offset, bytes);
+    end += sizeOf(bytes.length);
+    return offset;
+  }
+
+  /** Writes in place where that fits exactly, else into reserved room; returns the offset. */
+  int replace(int offset, byte[] bytes) {
+    if (sizeAt(offset) == sizeOf(bytes.length)) {
+      write(offset, bytes);
+      return offset;
+    }
+    wasted += sizeAt(offset);
+    return append(bytes);
+  }
+
+  private void write(int offset, byte[] bytes) {
+    region.setInt(offset, bytes.length);
+    region.setBytes(offset + Integer.BYTES, bytes);
+  }
+
+  void release() {
+    region.release();
+  }
+}

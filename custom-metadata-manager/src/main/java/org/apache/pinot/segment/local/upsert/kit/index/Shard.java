@@ -1,0 +1,182 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.COMPARISON;
+import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.HASH;
+import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.KEY_OFFSET_MASK;
+import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.LOCATION;
+import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.SECOND_KEY_WORD;
+
+import java.util.Arrays;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.Region;
+
+/**
+ * The keys whose hashes share their first {@code depth} bits, in hash order with gaps. A slot is
+ * named by the index of its first word. Probes do not wrap: the last slot is always empty.
+ */
+final class Shard {
+  static final double LOAD_AFTER_GROWTH = 0.76;
+  static final double MAX_LOAD = 0.90;
+  static final double AVERAGE_LOAD = 0.82;
+  private static final int OVERFLOW_SLOTS = 48;
+
+  final SlotFormat format;
+  final int depth;
+  final Region slots;
+  Blobs blobs;
+  private int homes;
+  private int limit;
+  private int size;
+  private int nextInOrder;
+
+  Shard(SlotFormat format, int depth, PagePool pool) {
+    this.format = format;
+    this.depth = depth;
+    slots = pool.newRegion();
+    blobs = new Blobs(pool.newRegion());
+  }
+
+  void allocate(int entries, double load) {
+    slots.ensureBytes(((long) (entries / load) + OVERFLOW_SLOTS) * format.slotBytes());
+    homes = endWord() / format.words - OVERFLOW_SLOTS;
+    limit = Math.max(entries, (int) (homes * MAX_LOAD));
+  }
+
+  int size() {
+    return size;
+  }
+
+  boolean isFull() {
+    return size >= limit;
+  }
+
+  /** The first word after the last whole slot. */
+  int endWord() {
+    return (int) (slots.bytes() / format.slotBytes()) * format.words;
+  }
+
+  long locationAt(int slot) {
+    return slots.getWord(slot + LOCATION);
+  }
+
+  long hashAt(int slot) {
+    return slots.getWord(slot + HASH) & format.hashMask;
+  }
+
+  int keyOffsetAt(int slot) {
+    return (int) (slots.getWord(slot + HASH) & KEY_OFFSET_MASK);
+  }
+
+  int comparisonOffsetAt(int slot) {
+    return (int) slots.getWord(slot + COMPARISON);
+  }
+
+  private int homeOf(long hash) {
+    return (int) (((hash << depth >>> Integer.SIZE) * homes) >>> Integer.SIZE) * format.words;
+  }
+
+  /** Reads where the key's probe starts and the next cache line, for the sake of the cache. */
+  long touch(EncodedKey key) {
+    if (size == 0) {
+      return 0;
+    }
+    int home = homeOf(key.hash() & format.hashMask);
+    return slots.getWord(home) + slots.getWord(home + 8) + slots.getWord(home + 16);
+  }
+
+  /** The key's slot or, if it is absent, the complement of the slot where it belongs. */
+  int find(EncodedKey key) {
+    if (homes == 0) {
+      return ~0;
+    }
+    long hash = key.hash() & format.hashMask;
+    int slot = homeOf(hash);
+    for (; locationAt(slot) != 0; slot += format.words) {
+      long slotHash = hashAt(slot);
+      if (slotHash == hash && restMatches(slot, key)) {
+        return slot;
+      } else if (Long.compareUnsigned(slotHash, hash) > 0) {
+        break;
+      }
+    }
+    return ~slot;
+  }
+
+  private boolean restMatches(int slot, EncodedKey key) {
+    if (format.form == KeyForm.PAIR) {
+      return slots.getWord(slot + SECOND_KEY_WORD) == key.second();
+    }
+    return !format.keyIsBlob() || Arrays.equals(blobs.read(keyOffsetAt(slot)), key.bytes());
+  }
+
+  /** Makes sure that the last slot stays empty through one more insertion. */
+  void reserveSlot() {
+    if (size + 1 >= OVERFLOW_SLOTS && locationAt(endWord() - 2 * format.words) != 0) {
+      slots.ensureBytes(slots.bytes() + 1);
+    }
+  }
+
+  /** Opens a slot at the place that {@link #find} named. Room must be reserved. */
+  void insert(int slot, EncodedKey key, ComparisonValue value, long location) {
+    int gap = slot;
+    while (locationAt(gap) != 0) {
+      gap += format.words;
+    }
+    if (gap != slot) {
+      slots.shiftWords(slot, gap, format.words);
+    }
+    long keyOffset = format.keyIsBlob() ? blobs.append(key.bytes()) : 0;
+    slots.setWord(slot + HASH, (key.hash() & format.hashMask) | keyOffset);
+    slots.setWord(slot + LOCATION, location);
+    slots.setWord(
+        slot + COMPARISON, format.comparisonIsBlob ? blobs.append(value.bytes) : value.word);
+    if (format.form == KeyForm.PAIR) {
+      slots.setWord(slot + SECOND_KEY_WORD, key.second());
+    }
+    size++;
+  }
+
+  void update(int slot, ComparisonValue value, long location) {
+    slots.setWord(slot + LOCATION, location);
+    slots.setWord(
+        slot + COMPARISON,
+        format.comparisonIsBlob
+            ? blobs.replace(comparisonOffsetAt(slot), value.bytes)
+            : value.word);
+  }
+
+  /** Copies a slot whose hash is no lower than any here, and returns its new place. */
+  int append(Shard source, int sourceSlot) {
+    int words = format.words;
+    int slot = Math.max(homeOf(source.hashAt(sourceSlot)), nextInOrder);
+    nextInOrder = slot + words;
+    slots.ensureBytes((long) (nextInOrder + words) * Long.BYTES);
+    for (int word = 0; word < words; word++) {
+      slots.setWord(slot + word, source.slots.getWord(sourceSlot + word));
+    }
+    size++;
+    return slot;
+  }
+
+  /** Gives an appended slot its own copies of the blobs that it names in the source. */
+  void copyBlobs(int slot, Blobs source) {
+    if (format.keyIsBlob()) {
+      slots.setWord(slot + HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
+    }
+    if (format.comparisonIsBlob) {
+      slots.setWord(slot + COMPARISON, copyBlob(source, comparisonOffsetAt(slot)));
+    }
+  }
+
+  private int copyBlob(Blobs source, int offset) {
+    blobs.reserve(source.sizeAt(offset));
+    return blobs.append(source.read(offset));
+  }
+
+  void release() {
+    slots.release();
+    blobs.release();
+  }
+}

@@ -1,0 +1,39 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import java.util.Arrays;
+
+/** Finds a hash's shard by its first bits, as in extendible hashing. */
+final class ShardDirectory {
+  private Shard[] shards;
+  private int depth;
+
+  ShardDirectory(Shard first) {
+    shards = new Shard[] {first};
+  }
+
+  Shard shardOf(long hash) {
+    return shards[positionOf(hash)];
+  }
+
+  /** Puts one shard, or two of the next depth, in the place of the one that holds this hash. */
+  void replace(long hash, Shard[] replacements) {
+    int oldDepth = shardOf(hash).depth;
+    if (replacements[0].depth > depth) {
+      Shard[] coarse = shards;
+      shards = new Shard[2 * coarse.length];
+      Arrays.setAll(shards, position -> coarse[position / 2]);
+      depth++;
+    }
+    int span = 1 << (depth - oldDepth);
+    int start = positionOf(hash) & -span;
+    int share = span / replacements.length;
+    for (int i = 0; i < replacements.length; i++) {
+      Arrays.fill(shards, start + i * share, start + (i + 1) * share, replacements[i]);
+    }
+  }
+
+  private int positionOf(long hash) {
+    // Two shifts, because Java would take a shift by 64 for none.
+    return (int) (hash >>> 1 >>> (Long.SIZE - 1 - depth));
+  }
+}

@@ -1,0 +1,110 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+
+/**
+ * Copies a shard's live entries into one new shard, or into two. Both sides are in hash order, so
+ * it is one sequential pass. If memory runs out, the old shard is untouched.
+ */
+final class ShardRebuild {
+  private static final int SPLIT_SLOT_BYTES = 1 << 20;
+  private static final int SPLIT_BLOB_BYTES = 4 << 20;
+  private static final int MIN_SPLIT_ENTRIES = 16;
+  private static final int MAX_DEPTH = 24;
+
+  private final Shard old;
+  private final PagePool pool;
+  private final Liveness liveness;
+
+  ShardRebuild(Shard old, PagePool pool, Liveness liveness) {
+    this.old = old;
+    this.pool = pool;
+    this.liveness = liveness;
+  }
+
+  /** Whether long keys make the shard too slow to copy, though its slots are not full. */
+  static boolean hasOutgrownBlobs(Shard shard) {
+    return shard.blobs.usedBytes() > SPLIT_BLOB_BYTES && canSplit(shard);
+  }
+
+  private static boolean canSplit(Shard shard) {
+    return shard.size() >= MIN_SPLIT_ENTRIES && shard.depth < MAX_DEPTH;
+  }
+
+  /**
+   * Returns the shards that take the old one's place, in hash order, and releases it.
+   *
+   * @param room for how many more entries each must have room
+   */
+  Shard[] run(int room) {
+    boolean countsAreKnown = liveness == Liveness.ALL && !shouldSplit(old.size());
+    int[] halves = countsAreKnown ? new int[] {old.size(), 0} : countLiveByHalf();
+    int live = halves[0] + halves[1];
+    boolean split = shouldSplit(live);
+    boolean keepBlobs = !split && live == old.size() && !old.blobs.isWasteful();
+    Shard[] shards = new Shard[split ? 2 : 1];
+    Arrays.setAll(shards, i -> new Shard(old.format, old.depth + shards.length - 1, pool));
+    try {
+      for (int i = 0; i < shards.length; i++) {
+        int entries = room + (split ? halves[i] : live);
+        if (entries > 0) {
+          shards[i].allocate(entries, split ? staggeredLoad() : Shard.LOAD_AFTER_GROWTH);
+        }
+      }
+      copy(shards, keepBlobs, live < old.size());
+    } catch (IndexMemoryError e) {
+      Arrays.stream(shards).forEach(Shard::release);
+      throw e;
+    }
+    if (keepBlobs) {
+      shards[0].blobs = old.blobs;
+      old.slots.release();
+    } else {
+      old.release();
+    }
+    return shards;
+  }
+
+  private boolean shouldSplit(int live) {
+    long liveBlobBytes = (long) old.blobs.usedBytes() * live / Math.max(1, old.size());
+    return canSplit(old)
+        && (live / Shard.LOAD_AFTER_GROWTH * old.format.slotBytes() > SPLIT_SLOT_BYTES
+            || liveBlobBytes > SPLIT_BLOB_BYTES * 3L / 4);
+  }
+
+  /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
+  private static double staggeredLoad() {
+    return ThreadLocalRandom.current().nextDouble(Shard.LOAD_AFTER_GROWTH, Shard.MAX_LOAD);
+  }
+
+  private int[] countLiveByHalf() {
+    int[] halves = new int[2];
+    for (int slot = 0, end = old.endWord(); slot < end; slot += old.format.words) {
+      long location = old.locationAt(slot);
+      if (location != 0 && liveness.isLive(location)) {
+        halves[halfOf(slot)]++;
+      }
+    }
+    return halves;
+  }
+
+  private void copy(Shard[] shards, boolean keepBlobs, boolean someAreStale) {
+    for (int slot = 0, end = old.endWord(); slot < end; slot += old.format.words) {
+      long location = old.locationAt(slot);
+      if (location != 0 && (!someAreStale || liveness.isLive(location))) {
+        Shard target = shards[halfOf(slot) & (shards.length - 1)];
+        int copied = target.append(old, slot);
+        if (!keepBlobs) {
+          target.copyBlobs(copied, old.blobs);
+        }
+      }
+    }
+  }
+
+  private int halfOf(int slot) {
+    return (int) (old.hashAt(slot) << old.depth >>> (Long.SIZE - 1));
+  }
+}

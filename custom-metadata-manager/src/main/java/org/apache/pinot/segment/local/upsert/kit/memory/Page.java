@@ -1,0 +1,19 @@
+package org.apache.pinot.segment.local.upsert.kit.memory;
+
+import org.jspecify.annotations.Nullable;
+
+/** A fixed-size piece of a slab, and the place in a region where it serves. */
+final class Page {
+  static final int SHIFT = 15;
+  static final int BYTES = 1 << SHIFT;
+
+  final Slab slab;
+  final long address;
+  @Nullable Region owner;
+  int position;
+
+  Page(Slab slab, long address) {
+    this.slab = slab;
+    this.address = address;
+  }
+}

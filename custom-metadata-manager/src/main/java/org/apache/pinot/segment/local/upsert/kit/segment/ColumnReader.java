@@ -1,0 +1,79 @@
+package org.apache.pinot.segment.local.upsert.kit.segment;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.index.mutable.MutableForwardIndex;
+import org.apache.pinot.segment.spi.index.reader.Dictionary;
+import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
+import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** Reads one column of one segment by doc id, and stays usable while a consuming segment grows. */
+final class ColumnReader implements AutoCloseable {
+  private final ForwardIndexReader<?> forwardIndex;
+  private final @Nullable Dictionary dictionary;
+  private final @Nullable NullValueVectorReader growingNulls;
+  private final @Nullable ImmutableRoaringBitmap sealedNulls;
+  private final boolean arraysGrow;
+  private int maxArrayLength;
+  private PinotSegmentColumnReader values;
+
+  ColumnReader(IndexSegment segment, String column) {
+    DataSource source = segment.getDataSource(column);
+    forwardIndex =
+        Objects.requireNonNull(
+            source.getForwardIndex(),
+            () -> "Upserts must read column '" + column + "', whose forward index is disabled");
+    dictionary = source.getDictionary();
+    NullValueVectorReader nulls = source.getNullValueVector();
+    boolean consuming = segment instanceof MutableSegment;
+    growingNulls = consuming ? nulls : null;
+    // Pinot's reader for sealed segments parses the bitmap again on every call.
+    sealedNulls = consuming || nulls == null ? null : nulls.getNullBitmap();
+    arraysGrow = consuming && dictionary != null && !forwardIndex.isSingleValue();
+    maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
+    values = new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
+  }
+
+  /** Whether the reader may hold a buffer for decompressed chunks. */
+  boolean holdsBuffer() {
+    return dictionary == null && !(forwardIndex instanceof MutableForwardIndex);
+  }
+
+  boolean isNull(int docId) {
+    return sealedNulls != null
+        ? sealedNulls.contains(docId)
+        : growingNulls != null && growingNulls.isNull(docId);
+  }
+
+  /** The stored value, which for NULL is the column's default. */
+  Object value(int docId) {
+    if (arraysGrow) {
+      int length = ((MutableForwardIndex) forwardIndex).getNumValuesMV(docId);
+      if (length > maxArrayLength) {
+        maxArrayLength = 2 * length;
+        values = new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
+      }
+    }
+    return values.getValue(docId);
+  }
+
+  @Nullable Object valueOrNull(int docId) {
+    return isNull(docId) ? null : value(docId);
+  }
+
+  @Override
+  public void close() {
+    try {
+      values.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
