@@ -1,100 +1,123 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
+import com.google.common.base.Throwables;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.pinot.segment.local.upsert.merger.columnar.PartialUpsertColumnMergerFactory;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
+import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
-import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
 
-/** How one table merges. So far it runs Pinot's own strategies and reads no settings. */
+/** How one table merges events into rows: its settings, checked once. It is thread-safe. */
 public final class MergePlan {
-  private final UpsertConfig config;
-  private final List<String> comparisonColumns;
+  private static final String MERGER_CLASS = "partialUpsertMergerClass";
 
-  private MergePlan(TableConfig table) {
-    config = java.util.Objects.requireNonNull(table.getUpsertConfig());
-    comparisonColumns =
-        config.getComparisonColumns() != null
-            ? config.getComparisonColumns()
-            : List.of(table.getValidationConfig().getTimeColumnName());
+  /** Absent for a FULL table. */
+  private final @Nullable Binder binder;
+
+  private final boolean usesKitSettings;
+  private final Description description;
+  private final List<SettingProblem> warnings;
+
+  private MergePlan(
+      @Nullable Binder binder, Settings settings, Description description, Problems problems) {
+    this.binder = binder;
+    this.description = description;
+    usesKitSettings = !settings.mergeKeys().isEmpty();
+    warnings = problems.warnings();
   }
 
+  /**
+   * Checks a FULL or PARTIAL table's settings, leaving those of the index alone.
+   *
+   * @param serverAllowsConsumptionDuringCommit the server's default for {@code
+   *     allowPartialUpsertConsumptionDuringCommit}
+   * @throws InvalidSettingsException with every problem found
+   */
   public static MergePlan of(
-      TableConfig table, Schema schema, boolean serverAllowsConsumptionDuringCommit) {
-    return new MergePlan(table);
-  }
-
-  public RowMerger bind(Schema schema) {
-    List<FieldSpec> columns =
-        schema.getAllFieldSpecs().stream()
-            .filter(field -> !field.isVirtualColumn())
-            .collect(Collectors.toList());
-    return new RowMerger() {
-      @Override
-      public List<FieldSpec> columns() {
-        return columns;
+      TableConfig config, Schema schema, boolean serverAllowsConsumptionDuringCommit) {
+    UpsertConfig upsert = config.getUpsertConfig();
+    if (upsert == null || upsert.getMode() == UpsertConfig.Mode.NONE) {
+      throw Problems.of("upsertConfig", "upserts are not enabled", "Set mode to FULL or PARTIAL");
+    }
+    Problems problems = new Problems();
+    Description description = new Description();
+    Settings settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
+    TableChecks checks = new TableChecks(config, upsert, settings, problems);
+    description.setting("mode", upsert.getMode());
+    Binder binder = null;
+    if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
+      Table table = Table.of(config, upsert, schema);
+      checks.checkPartial(table, serverAllowsConsumptionDuringCommit);
+      PartialUpsertMerger ownMerger = null;
+      String mergerClass = StringUtils.stripToEmpty(upsert.getPartialUpsertMergerClass());
+      if (!mergerClass.isEmpty() && !mergerClass.equals(RuleMerger.class.getName())) {
+        checks.checkOwnMerger(mergerClass);
+        ownMerger = problems.attempt(MERGER_CLASS, () -> instantiate(table, upsert)).orElse(null);
       }
-
-      @Override
-      public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
-        if (late) {
-          return MergeOutcome.LATE_SKIPPED;
-        }
-        String flag = config.getDeleteRecordColumn();
-        boolean delete = flag != null && Integer.valueOf(1).equals(event.getValue(flag));
-        for (int i = 0; stored != null && i < columns.size(); i++) {
-          String name = columns.get(i).getName();
-          boolean comparison = comparisonColumns.contains(name);
-          Strategy strategy = comparison ? Strategy.OVERWRITE : strategyOf(name);
-          if (schema.getPrimaryKeyColumns().contains(name)
-              || strategy == Strategy.FORCE_OVERWRITE
-              || (!comparison && (delete || stored.isDeleted()))) {
-            continue;
-          }
-          Object old = stored.value(i);
-          if (old != null) {
-            event.putValue(
-                name,
-                event.removeNullValueField(name)
-                    ? old
-                    : PartialUpsertColumnMergerFactory.getMerger(strategy)
-                        .merge(old, event.getValue(name)));
-          }
-        }
-        return MergeOutcome.APPLIED;
-      }
-    };
+      binder = new Binder(table, settings, ownMerger);
+      binder.bind(schema, problems, description);
+    } else {
+      checks.checkFull();
+    }
+    problems.throwIfAny();
+    return new MergePlan(binder, settings, description, problems);
   }
 
-  private Strategy strategyOf(String column) {
-    Map<String, Strategy> strategies = config.getPartialUpsertStrategies();
-    Strategy fallback = config.getDefaultPartialUpsertStrategy();
-    return strategies == null ? fallback : strategies.getOrDefault(column, fallback);
+  /**
+   * Prepares a PARTIAL table's plan for one consuming segment.
+   *
+   * @throws InvalidSettingsException when the schema has lost or changed a column that settings use
+   */
+  public RowMerger bind(Schema consumingSegmentSchema) {
+    if (binder == null) {
+      throw new IllegalStateException("A FULL table merges nothing");
+    }
+    return binder.bind(consumingSegmentSchema);
   }
 
+  /** Whether any setting but the index's is given. */
   public boolean usesKitSettings() {
-    return false;
+    return usesKitSettings;
   }
 
+  /** The plan in one line. */
   public String describe() {
-    return "Pinot's strategies";
+    return description.oneLine();
   }
 
+  /** Equal for equal plans however they are spelled; not negative, and exact as a double. */
   public long fingerprint() {
-    return 0;
+    return description.fingerprint();
   }
 
+  /** What decides the column, in a few words. */
   public String ruleOf(String column) {
-    return strategyOf(column).name();
+    if (binder == null) {
+      return "replaced with the row";
+    }
+    return description.ruleOf(column).orElse(binder.fallbackRuleOf(column));
   }
 
+  /** What is allowed but likely to disappoint. */
   public List<SettingProblem> warnings() {
-    return List.of();
+    return warnings;
+  }
+
+  private static PartialUpsertMerger instantiate(Table table, UpsertConfig upsert) {
+    try {
+      return PartialUpsertMergerFactory.getPartialUpsertMerger(
+          table.keyColumns, table.comparisonColumns, upsert);
+    } catch (RuntimeException | LinkageError e) {
+      throw Problems.of(
+          MERGER_CLASS,
+          upsert.getPartialUpsertMergerClass()
+              + " cannot be created ("
+              + Throwables.getRootCause(e)
+              + ")",
+          "Put it on the class path, with a public constructor (List, List, UpsertConfig)");
+    }
   }
 }

@@ -13,6 +13,14 @@ public interface StoredRow {
    */
   @Nullable Object value(int column);
 
+  /**
+   * As {@link #value}, but a NULL gives the default that the segment holds in its place. Pinot
+   * orders rows by that default when a table's only comparison column is NULL.
+   */
+  default @Nullable Object valueOrDefault(int column) {
+    return value(column);
+  }
+
   /** Whether the row's segment has the column at all. */
   boolean has(int column);
 

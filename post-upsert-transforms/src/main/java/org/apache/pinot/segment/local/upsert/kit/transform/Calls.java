@@ -1,0 +1,156 @@
+package org.apache.pinot.segment.local.upsert.kit.transform;
+
+import java.lang.reflect.InvocationTargetException;
+import java.sql.Timestamp;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.common.function.FunctionInfo;
+import org.apache.pinot.common.function.FunctionInvoker;
+import org.apache.pinot.common.function.FunctionRegistry;
+import org.apache.pinot.common.function.scalar.InternalFunctions;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.jspecify.annotations.Nullable;
+
+/** Calls to the functions in Pinot's registry, the user's own included. */
+final class Calls {
+  /** Pinot marks these as deterministic, which within one query they are. */
+  private static final Set<String> READ_THE_CLOCK = Set.of("now", "ago", "agomv", "sleep");
+
+  private static final String GROOVY = "groovy";
+
+  private Calls() {}
+
+  static boolean isKnown(String name) {
+    return name.equals(GROOVY) || FunctionRegistry.contains(name);
+  }
+
+  static <R> Term<R> compile(String name, List<Term<R>> arguments) {
+    FunctionInfo info = lookUp(name, arguments);
+    FunctionInvoker invoker = new FunctionInvoker(info);
+    if (!info.getMethod().isVarArgs()) {
+      checkArguments(name, invoker.getParameterClasses(), arguments);
+    }
+    boolean takesNulls = info.hasNullableParameters();
+    return new Term<>(
+        Types.of(invoker.getResultClass()),
+        row -> {
+          @Nullable Object[] values = new Object[arguments.size()];
+          for (int i = 0; i < values.length; i++) {
+            values[i] = arguments.get(i).evaluate(row);
+            if (values[i] == null && !takesNulls) {
+              return null;
+            }
+          }
+          return invoke(name, invoker, values);
+        });
+  }
+
+  static InvalidExpressionException groovyRefused() {
+    return new InvalidExpressionException(
+        "Groovy is not supported", "Write the expression with Pinot's functions");
+  }
+
+  static InvalidExpressionException wrongArgumentCount(String name, int count) {
+    return new InvalidExpressionException(
+        "function '"
+            + name
+            + "' does not take "
+            + count
+            + (count == 1 ? " argument" : " arguments"),
+        "Check its signature in Pinot's function reference");
+  }
+
+  private static <R> FunctionInfo lookUp(String name, List<Term<R>> arguments) {
+    if (name.equals(GROOVY)) {
+      throw groovyRefused();
+    }
+    if (!isKnown(name)) {
+      throw new InvalidExpressionException(
+          "there is no function '" + name + "'", "Use one of Pinot's scalar functions");
+    }
+    ColumnDataType[] types = arguments.stream().map(Term::type).toArray(ColumnDataType[]::new);
+    FunctionInfo info = FunctionRegistry.lookupFunctionInfo(name, types);
+    if (info == null) {
+      info = FunctionRegistry.lookupFunctionInfo(name, types.length);
+    }
+    if (info == null) {
+      throw wrongArgumentCount(name, types.length);
+    }
+    if (!info.isDeterministic()
+        || READ_THE_CLOCK.contains(name)
+        || info.getClazz() == InternalFunctions.class) {
+      throw new InvalidExpressionException(
+          "function '" + name + "' would differ between replicas and replays",
+          "Have the producer put the value in the event");
+    }
+    return info;
+  }
+
+  private static <R> void checkArguments(
+      String name, Class<?>[] parameters, List<Term<R>> arguments) {
+    for (int i = 0; i < parameters.length; i++) {
+      ColumnDataType given = arguments.get(i).type();
+      ColumnDataType wanted = Types.of(parameters[i]);
+      if (!Types.canConvert(given, wanted)) {
+        throw new InvalidExpressionException(
+            "argument " + (i + 1) + " of '" + name + "' is " + given + ", not " + wanted,
+            "Pass a value of that type");
+      }
+    }
+  }
+
+  private static @Nullable Object invoke(
+      String name, FunctionInvoker invoker, @Nullable Object[] values) {
+    Object result;
+    try {
+      if (invoker.getMethod().isVarArgs()) {
+        result = invoker.invokeDirectly(new Object[] {values});
+      } else if (convert(invoker, values)) {
+        result = invoker.invokeDirectly(values);
+      } else {
+        return null;
+      }
+    } catch (EvaluationException e) {
+      throw e;
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
+      if (cause instanceof OutOfMemoryError) {
+        // Not the event's fault, so it must not cost the event.
+        throw (OutOfMemoryError) cause;
+      }
+      throw EvaluationException.failure(
+          name + " failed: " + StringUtils.abbreviate(String.valueOf(cause), 200), cause);
+    }
+    if (result instanceof Timestamp) {
+      return ((Timestamp) result).getTime();
+    }
+    return result != null && result.getClass().isArray() && !(result instanceof byte[])
+        ? Values.elementsOf(result)
+        : result;
+  }
+
+  /** Fits values to the parameters; false when NULL meets a primitive, which cannot hold it. */
+  private static boolean convert(FunctionInvoker invoker, @Nullable Object[] values) {
+    Class<?>[] parameters = invoker.getParameterClasses();
+    for (int i = 0; i < values.length; i++) {
+      Object value = values[i];
+      if (value == null) {
+        if (parameters[i].isPrimitive()) {
+          return false;
+        }
+      } else if (parameters[i] == int.class || parameters[i] == Integer.class) {
+        values[i] = Values.toInt(value);
+      } else if (parameters[i] == long.class && value instanceof Number) {
+        values[i] = Values.toLong(value);
+      } else if (value instanceof Object[]) {
+        // A copy, because the row still needs its own and a function may sort in place.
+        Object[] elements = (Object[]) value;
+        values[i] = Arrays.copyOf(elements, elements.length, Object[].class);
+      }
+    }
+    invoker.convertTypes(values);
+    return true;
+  }
+}
