@@ -94,12 +94,6 @@ public final class EmbeddedTable implements AutoCloseable {
     return consumeNext();
   }
 
-  /** The rows that Pinot's transforms make of an event, before any merge. Changes nothing. */
-  public List<Map<String, Object>> preview(Map<String, ?> event) {
-    Schema schema = server.segments().schema();
-    return consuming().transform(event).stream().map(row -> RowReader.plain(row, schema)).toList();
-  }
-
   /** Seals the consuming segment, swaps it in, then starts the next. Returns the segment's name. */
   public String commit() {
     PendingCommit commit = new PendingCommit(consuming());

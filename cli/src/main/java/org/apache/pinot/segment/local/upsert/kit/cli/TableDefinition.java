@@ -1,0 +1,123 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.EnumUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.TableSettings;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
+
+/** One table's config as the user wrote it, and its schema. */
+record TableDefinition(Path source, JsonNode json, Schema schema) {
+  static final String KIT_MANAGER = OffHeapTableUpsertMetadataManager.class.getName();
+  static final String STOCK_MANAGER = ConcurrentMapTableUpsertMetadataManager.class.getName();
+
+  /** A fresh copy, because Pinot's validation and loading change the one they are given. */
+  TableConfig config() {
+    return Json.bind(json, TableConfig.class, source);
+  }
+
+  UpsertConfig upsert() {
+    return requireNonNull(config().getUpsertConfig());
+  }
+
+  Map<String, String> kitSettings() {
+    return Objects.requireNonNullElse(upsert().getMetadataManagerConfigs(), Map.of());
+  }
+
+  boolean namesKitManager() {
+    return KIT_MANAGER.equals(upsert().getMetadataManagerClass());
+  }
+
+  boolean namesRuleMerger() {
+    return RuleMerger.class.getName().equals(upsert().getPartialUpsertMergerClass());
+  }
+
+  /** A config that names no manager is taken to rely on servers that default to the kit's. */
+  boolean runsOnKit() {
+    return namesKitManager() || (upsert().getMetadataManagerClass() == null && !namesRuleMerger());
+  }
+
+  TableSettings settings() {
+    return TableSettings.of(config(), schema, new PinotConfiguration());
+  }
+
+  List<String> comparisonColumns() {
+    List<String> named = upsert().getComparisonColumns();
+    return named != null
+        ? named
+        : Stream.ofNullable(config().getValidationConfig().getTimeColumnName()).toList();
+  }
+
+  /** The physical columns: keys first, then as the schema lists them. */
+  List<String> columns() {
+    return Stream.of(
+            schema.getPrimaryKeyColumns(),
+            schema.getDimensionNames(),
+            schema.getComplexNames(),
+            schema.getMetricNames(),
+            schema.getDateTimeNames(),
+            schema.getColumnNames())
+        .flatMap(Collection::stream)
+        .distinct()
+        .filter(schema.getPhysicalColumnNames()::contains)
+        .toList();
+  }
+
+  /** On the kit, spilling beside the segments: the config's own directory is meant for servers. */
+  TableDefinition onKit() {
+    Map<String, String> settings = new HashMap<>(kitSettings());
+    settings.keySet().removeIf(name -> name.strip().equalsIgnoreCase("index.spillDir"));
+    return withUpsert(
+        upsert -> {
+          upsert.setMetadataManagerClass(KIT_MANAGER);
+          upsert.setMetadataManagerConfigs(settings);
+        });
+  }
+
+  /** The nearest that stock Pinot gets: each rule that it has a strategy for, and nothing else. */
+  TableDefinition onStock() {
+    return withUpsert(
+        upsert -> {
+          upsert.setMetadataManagerClass(STOCK_MANAGER);
+          if (namesRuleMerger()) {
+            upsert.setPartialUpsertMergerClass("");
+          }
+          Map<String, UpsertConfig.Strategy> strategies =
+              new HashMap<>(
+                  Objects.requireNonNullElse(upsert.getPartialUpsertStrategies(), Map.of()));
+          MergePlan plan = settings().mergePlan();
+          for (String column : columns()) {
+            String rule = StringUtils.substringBefore(plan.ruleOf(column), "(").strip();
+            UpsertConfig.Strategy same =
+                EnumUtils.getEnumIgnoreCase(UpsertConfig.Strategy.class, rule);
+            if (same != null) {
+              strategies.put(column, same);
+            }
+          }
+          upsert.setPartialUpsertStrategies(strategies);
+        });
+  }
+
+  private TableDefinition withUpsert(Consumer<UpsertConfig> change) {
+    TableConfig config = config();
+    change.accept(requireNonNull(config.getUpsertConfig()));
+    return new TableDefinition(source, config.toJsonNode(), schema);
+  }
+}

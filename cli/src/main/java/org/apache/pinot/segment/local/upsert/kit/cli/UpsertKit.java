@@ -1,0 +1,92 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import org.apache.pinot.segment.local.upsert.kit.KitVersion;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code upsert-kit} command. */
+@Command(
+    name = "upsert-kit",
+    description = "Tries out, checks and sizes Apache Pinot upsert tables, with no cluster.",
+    mixinStandardHelpOptions = true,
+    versionProvider = UpsertKit.Version.class,
+    scope = CommandLine.ScopeType.INHERIT,
+    sortOptions = false,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  upsert-kit replay examples/orders --compare",
+      "  upsert-kit check examples/orders",
+      "  upsert-kit plan examples/orders --keys 2B --partitions 64 --servers 8",
+      "  upsert-kit replay --help"
+    })
+public final class UpsertKit {
+  static final int OK = 0;
+  static final int FOUND_PROBLEMS = 1;
+  static final int MISTAKE = 2;
+  static final int FAULT = 3;
+
+  private UpsertKit() {}
+
+  public static void main(String[] args) {
+    Terminal terminal =
+        new Terminal(
+            System.in,
+            new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
+            new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8),
+            Boolean.getBoolean("upsertkit.progress"));
+    System.exit(run(terminal, args));
+  }
+
+  static int run(Terminal terminal, String... args) {
+    CommandLine command =
+        new CommandLine(new UpsertKit())
+            .addSubcommand(new ReplayCommand(terminal))
+            .addSubcommand(new CheckCommand(terminal))
+            .addSubcommand(new PlanCommand(terminal))
+            .setOut(terminal.out)
+            .setErr(terminal.err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((problem, failed, parsed) -> report(problem, terminal));
+    int status;
+    try {
+      status = command.execute(args);
+    } catch (OutOfMemoryError | IndexMemoryError e) {
+      terminal.note(
+          "error: out of memory: " + e.getMessage() + ". JAVA_OPTS=-Xmx8g sets the heap.");
+      return FAULT;
+    }
+    if (terminal.out.checkError()) {
+      terminal.note("error: cannot write to standard output");
+      return FAULT;
+    }
+    return status;
+  }
+
+  private static int report(Exception problem, Terminal terminal) {
+    if (problem instanceof Mistake) {
+      terminal.note("error: " + problem.getMessage());
+      return MISTAKE;
+    }
+    terminal.note("error: " + Text.reason(problem));
+    if (Boolean.getBoolean("upsertkit.trace")) {
+      problem.printStackTrace(terminal.err);
+    } else {
+      terminal.note("JAVA_OPTS=-Dupsertkit.trace=true shows the stack trace.");
+    }
+    return FAULT;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"upsert-kit " + KitVersion.get()};
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CheckTest {
+  @TempDir Path directory;
+
+  private Tool check(TestTable table) {
+    return Tool.run("check", table.save(directory));
+  }
+
+  private Tool change(TestTable old, TestTable next) {
+    return Tool.run(
+        "check",
+        next.save(directory.resolve("new")),
+        "--against",
+        old.save(directory.resolve("old")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "%s",
+        "\ufeff%s\r\n",
+        "{\"REALTIME\": %s}",
+        "{\"tableName\": \"orders\", \"realtime\": %s, \"schema\": %s}"
+      })
+  void takesAConfigInEveryShape(String shape) throws IOException {
+    TestTable table = new TestTable();
+    Path file = table.save(directory).resolve("other.json");
+    Files.writeString(file, shape.formatted(table.config, table.schema));
+    if (shape.contains("schema")) {
+      Files.delete(directory.resolve("schema.json"));
+    }
+    assertThat(Tool.run("check", "--table", file))
+        .isEqualTo(new Tool(0, "orders_REALTIME: 0 errors, 0 warnings\n", ""));
+  }
+
+  @Test
+  void takesAConfigAsPinotWritesItBack() throws IOException {
+    TestTable table = new TestTable().partial();
+    Files.writeString(
+        table.save(directory).resolve("table.json"),
+        "{\"REALTIME\": "
+            + JsonUtils.jsonNodeToObject(table.config, TableConfig.class).toJsonString()
+            + "}");
+    assertThat(Tool.run("check", directory).out()).contains("0 errors, 0 warnings");
+  }
+
+  @Test
+  void listsEveryProblemWithItsRemedy() {
+    TestTable table = new TestTable().partial("index.maxMemry", "1GB").column("blob", "BYTES");
+    table.config.remove("routing");
+    table.config.putObject("tableIndexConfig");
+    table.schema.put("schemaName", "order");
+    table.upsert.put("deleteRecordColum", "gone");
+    table
+        .upsert
+        .putArray("postPartialUpsertTransformConfigs")
+        .addObject()
+        .put("columnName", "due")
+        .put("transformFunction", "minus(price, paid)");
+    Tool run = check(table);
+    assertThat(run.out())
+        .contains(
+            "\"instanceSelectorType\": \"strictReplicaGroup\"",
+            "nullHandlingEnabled",
+            "Name it orders",
+            "Did you mean deleteRecordColumn?",
+            "\"transform.due\": \"minus(price, paid)\"",
+            "index.maxMemory",
+            "noDictionaryColumns");
+    assertThat(run.status()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "metadataManagerClass, org.example.Manager, neither the kit's manager nor Pinot's",
+    "partialUpsertMergerClass, org.example.Merger, UPSERT_KIT_CLASSPATH",
+    "mode, NONE, not an upsert table"
+  })
+  void refusesWhatNoServerCouldRun(String field, String value, String message) {
+    TestTable table = new TestTable().partial();
+    table.upsert.put(field, value);
+    Tool run = check(table);
+    assertThat(run.out()).contains(message);
+    assertThat(run.status()).isEqualTo(1);
+  }
+
+  @Test
+  void aWarningAloneDoesNotFail() {
+    TestTable table = new TestTable();
+    table.upsert.remove("metadataManagerClass");
+    Tool run = check(table);
+    assertThat(run.out()).contains("warning: upsertConfig.metadataManagerClass");
+    assertThat(run.status()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{\"tableName\": \"a\",}|line 1",
+        "{\"tableName\": \"a\", \"tableName\": \"b\"}|Duplicate field 'tableName'",
+        "{\"schemaName\": \"a\"}|looks like a schema",
+        "{\"tableName\": \"a\", \"upsertConfig\": {\"mode\": \"HALF\"}}|upsertConfig.mode",
+        "[]|exactly one JSON object"
+      })
+  void anUnreadableConfigNamesTheCause(String text, String message) throws IOException {
+    Files.writeString(new TestTable().save(directory).resolve("table.json"), text);
+    Tool run = Tool.run("check", directory);
+    assertThat(run.err()).contains("table.json", message).hasLineCount(1);
+    assertThat(run.status()).isEqualTo(2);
+  }
+
+  @Test
+  void aNewColumnOrThresholdIsSafe() {
+    assertThat(
+            change(
+                    new TestTable().partial(),
+                    new TestTable().partial().flushEvery(9).column("note", "STRING"))
+                .out())
+        .contains("is safe");
+  }
+
+  @Test
+  void aNewManagerNeedsARestart() {
+    TestTable stock = new TestTable().partial();
+    stock.upsert.remove("metadataManagerClass");
+    Tool run = change(stock, new TestTable().partial());
+    assertThat(run.out()).contains("metadataManagerClass: unset", "restart the servers one by one");
+    assertThat(run.status()).isZero();
+  }
+
+  @Test
+  void aNewHashFunctionOrKeyNeedsANewTable() {
+    TestTable hashed = new TestTable();
+    hashed.upsert.put("hashFunction", "MURMUR3");
+    for (TestTable next : List.of(hashed, new TestTable().key("order_id", "status"))) {
+      Tool run = change(new TestTable(), next);
+      assertThat(run.out()).contains("needs a new table");
+      assertThat(run.status()).isEqualTo(1);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.apache.pinot.segment.local.upsert.kit.cli.TestTable.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplayTest {
+  @TempDir Path directory;
+
+  private Tool replay(TestTable table, String events, Object... options) {
+    return Tool.runWith(
+        events,
+        Stream.concat(
+                Stream.of("replay", table.save(directory), "--events", "-"), Stream.of(options))
+            .toArray());
+  }
+
+  private static String updates(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> event("k" + i % 2, i, "'paid':1"))
+        .collect(joining());
+  }
+
+  @Test
+  void commitsAtTheThresholdAndSummarizesOnStandardError() {
+    Tool run =
+        replay(
+            new TestTable().flushEvery(5),
+            updates(11),
+            "--query",
+            "SELECT COUNT(*), SUM(paid) FROM orders",
+            "--format",
+            "CSV");
+    assertThat(run.lines()).containsExactly("count(*),sum(paid)", "2,2");
+    assertThat(run.err())
+        .contains("11 events: 0 refused", "2 keys, 2 committed segments, 6 rows removed")
+        .containsPattern("off-heap index: [1-9]");
+    assertThat(run.status()).isZero();
+  }
+
+  @Test
+  void aBadLineIsNamedAndCostsOnlyItself() {
+    Tool run =
+        replay(
+            new TestTable(),
+            event("a", 1, "'paid':1")
+                + "\n{\"order_id\":\n"
+                + event("b", 1, "'paid':'much'")
+                + "[1]\n"
+                + event("c", 1, "'paid':3"),
+            "--format",
+            "csv");
+    assertThat(run.lines()).hasSize(3);
+    assertThat(run.err())
+        .contains(
+            "line 3: bad JSON", "line 5: an event must be a JSON object", "5 events: 3 refused")
+        .containsPattern("line 4: .*paid.*much");
+    assertThat(run.status()).isEqualTo(1);
+  }
+
+  @Test
+  void textStaysTextInEveryFormat() throws IOException {
+    String events =
+        event("a", 1, "'status':'=1+1','event_id':'x,\\'y\\'\\u001b[2J\\n'")
+            + event("b", 1, "'status':'+47 555','event_id':''");
+    assertThat(replay(new TestTable(), events, "--format", "csv").out())
+        .contains("a,'=1+1,\"x,\"\"y\"\"\u001b[2J\n\",,", "b,+47 555,\"\",,");
+    assertThat(replay(new TestTable(), events).out()).contains("x,\"y\"\\u001B[2J\\n");
+    JsonNode first =
+        Json.MAPPER.readTree(replay(new TestTable(), events, "--format", "json").out()).get(0);
+    assertThat(first.get("status").asText()).isEqualTo("=1+1");
+    assertThat(first.get("paid").isNull()).isTrue();
+  }
+
+  @Test
+  void restartsKeepTheAnswerAndCountNoEventTwice() {
+    TestTable table = new TestTable().partial().flushEvery(4);
+    table.upsert.putObject("partialUpsertStrategies").put("paid", "INCREMENT");
+    String events = updates(8) + event("k0", 0, "'paid':1") + event("k0", 9, "'paid':1");
+    Tool run =
+        replay(
+            table,
+            events,
+            "--restart-every",
+            3,
+            "--query",
+            "SELECT SUM(paid) FROM orders",
+            "--format",
+            "csv");
+    assertThat(run.lines()).containsExactly("sum(paid)", "9");
+    assertThat(run.err()).contains("3 restarts, none of which", "0 refused, 1 late and skipped");
+  }
+
+  @Test
+  void aRestartThatChangesRowsIsReported() {
+    // Once a delete is forgotten, an older event revives the key, until a load sees both rows.
+    TestTable table = new TestTable().column("gone", "BOOLEAN").flushEvery(2);
+    table.upsert.put("deleteRecordColumn", "gone").put("deletedKeysTTL", 60_000);
+    String events = event("a", 1, "'gone':true") + event("b", 9, "'paid':1") + event("a", 0, "'paid':2") + event("c", 1, "'paid':1");
+    Tool run = replay(table, events, "--restart-every", 4);
+    assertThat(run.err()).contains("line 4: the restart after this event changed the rows");
+    assertThat(run.status()).isEqualTo(1);
+  }
+
+  @Test
+  void explainFollowsOneCompositeKey() {
+    String events =
+        event("a", 5, "'shop':7,'paid':1")
+            + event("a", 6, "'shop':8,'paid':2")
+            + event("a", 4, "'shop':7,'paid':3")
+            + event("a", 7, "'shop':7,'paid':'x'");
+    Tool run =
+        replay(
+            new TestTable().column("shop", "INT").key("order_id", "shop"),
+            events,
+            "--explain",
+            "a,7");
+    assertThat(run.lines())
+        .filteredOn(line -> line.startsWith("line"))
+        .satisfiesExactly(
+            line -> assertThat(line).isEqualTo("line 1: applied: the key's first row"),
+            line -> assertThat(line).startsWith("line 3: skipped: it is older"),
+            line -> assertThat(line).startsWith("line 4: refused:"));
+  }
+
+  @Test
+  void compareFindsNothingWhereStockIsRight() {
+    Tool run = replay(new TestTable().flushEvery(3), updates(7), "--compare", "--format", "csv");
+    assertThat(run.lines()).hasSize(1);
+    assertThat(run.err()).contains("Stock and the kit agree", "of heap", "off the heap", " ms");
+  }
+
+  @Test
+  void anOfflineTableTakesItsEventsAsUploads() {
+    TestTable table = new TestTable();
+    table.config.put("tableType", "OFFLINE").remove("ingestionConfig");
+    Tool run = replay(table, updates(5) + event("z", 1, "'paid':'x'"), "--format", "csv");
+    assertThat(run.lines()).hasSize(3);
+    assertThat(run.err()).contains("line 6: ", "2 keys, 1 committed segment");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "--query|SELECT nope FROM orders|Unknown column 'nope'",
+        "--query|SELEC 1|the query failed",
+        "--format|xml|--format",
+        "--restart-every|0|not a whole number",
+        "--schema|missing.json|there is no such file"
+      })
+  void aMistakeGetsAMessageAndNoStackTrace(String option, String value, String message) {
+    Tool run = replay(new TestTable(), "", option, value);
+    assertThat(run.err()).contains(message).doesNotContain("\tat ");
+    assertThat(run.out()).isEmpty();
+    assertThat(run.status()).isEqualTo(2);
+  }
+}

@@ -1,0 +1,66 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** The orders example as a FULL table with no settings, for a test to alter and save. */
+final class TestTable {
+  final ObjectNode config = Json.readObject(Tool.example("orders").resolve("table.json"));
+  final ObjectNode schema = Json.readObject(Tool.example("orders").resolve("schema.json"));
+  final ObjectNode upsert = config.withObjectProperty("upsertConfig");
+
+  TestTable() {
+    upsert.put("mode", "FULL").remove("metadataManagerConfigs");
+  }
+
+  TestTable partial(String... settings) {
+    upsert.put("mode", "PARTIAL");
+    for (int i = 0; i < settings.length; i += 2) {
+      upsert.withObjectProperty("metadataManagerConfigs").put(settings[i], settings[i + 1]);
+    }
+    return this;
+  }
+
+  TestTable column(String name, String type) {
+    schema
+        .withArrayProperty("dimensionFieldSpecs")
+        .addObject()
+        .put("name", name)
+        .put("dataType", type);
+    return this;
+  }
+
+  TestTable key(String... columns) {
+    Arrays.stream(columns).forEach(schema.putArray("primaryKeyColumns")::add);
+    return this;
+  }
+
+  TestTable flushEvery(int rows) {
+    config
+        .withObject("/ingestionConfig/streamIngestionConfig/streamConfigMaps/0")
+        .put("realtime.segment.flush.threshold.rows", Integer.toString(rows));
+    return this;
+  }
+
+  Path save(Path directory) {
+    try {
+      Files.createDirectories(directory);
+      Files.writeString(directory.resolve("table.json"), config.toPrettyString());
+      Files.writeString(directory.resolve("schema.json"), schema.toPrettyString());
+      return directory;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** An event line; the fields are JSON with single quotes. */
+  static String event(String key, int minute, String fields) {
+    return "{'order_id':'%s','updated_at':%d,%s}\n"
+        .formatted(key, 1_767_261_600_000L + minute * 60_000L, fields)
+        .replace('\'', '"');
+  }
+}
