@@ -49,7 +49,7 @@ record Answer(List<String> columns, Consumer<Consumer<List<?>>> rows) {
 
   /** Orders rows that begin with the table's key. */
   static Comparator<List<?>> byKey(TableDefinition table) {
-    int keyColumns = table.schema().getPrimaryKeyColumns().size();
+    int keyColumns = table.keyColumns().size();
     return (left, right) -> {
       int order = 0;
       for (int i = 0; order == 0 && i < keyColumns; i++) {

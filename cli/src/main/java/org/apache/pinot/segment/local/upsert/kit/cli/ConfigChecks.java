@@ -73,8 +73,8 @@ final class ConfigChecks {
           "Add an upsertConfig with the mode FULL or PARTIAL");
       return false;
     }
-    List<String> keys = table.schema().getPrimaryKeyColumns();
-    if (keys == null || keys.isEmpty() || !table.schema().getColumnNames().containsAll(keys)) {
+    List<String> keys = table.keyColumns();
+    if (keys.isEmpty() || !table.schema().getColumnNames().containsAll(keys)) {
       add(
           Severity.ERROR,
           "primaryKeyColumns",
@@ -168,10 +168,10 @@ final class ConfigChecks {
   }
 
   private static boolean isOnClassPath(String className) {
-return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
-}
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+  }
 
-/** Creates the merger as a server does, which is when one refuses its settings. */
+  /** Creates the merger as a server does, which is when one refuses its settings. */
   private void mergerClass() {
     UpsertConfig upsert = table.upsert();
     String named = upsert.getPartialUpsertMergerClass();
@@ -181,7 +181,7 @@ return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != 
     String setting = "upsertConfig.partialUpsertMergerClass";
     try {
       PartialUpsertMergerFactory.getPartialUpsertMerger(
-          table.schema().getPrimaryKeyColumns(), table.comparisonColumns(), upsert);
+          table.keyColumns(), table.comparisonColumns(), upsert);
     } catch (RuntimeException e) {
       InvalidSettingsException invalid =
           ExceptionUtils.throwableOfType(e, InvalidSettingsException.class);

@@ -16,7 +16,6 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,7 @@ final class Explainer implements AutoCloseable {
     preview = new EventPreview(table.config(), table.schema());
     plan = table.settings().mergePlan();
     partial = table.upsert().getMode() == UpsertConfig.Mode.PARTIAL;
-    key = parseKey(keyText, table.schema());
+    key = parseKey(keyText, table);
     flat =
         format == RowPrinter.Format.TABLE
             ? null
@@ -54,8 +53,8 @@ final class Explainer implements AutoCloseable {
                 terminal.out, Stream.concat(Stream.of("line", "outcome"), STEP.stream()).toList());
   }
 
-  private static Map<String, Object> parseKey(String text, Schema schema) {
-    List<String> columns = schema.getPrimaryKeyColumns();
+  private static Map<String, Object> parseKey(String text, TableDefinition table) {
+    List<String> columns = table.keyColumns();
     List<String> parts = Splitter.on(',').limit(columns.size()).splitToList(text);
     if (parts.size() < columns.size()) {
       throw new Mistake(
@@ -63,7 +62,7 @@ final class Explainer implements AutoCloseable {
     }
     Map<String, Object> key = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
-      DataType type = schema.getFieldSpecFor(columns.get(i)).getDataType();
+      DataType type = table.schema().getFieldSpecFor(columns.get(i)).getDataType();
       String part = parts.get(i);
       try {
         key.put(

@@ -20,10 +20,7 @@ final class KeyShape {
   private boolean allUuids = true;
 
   KeyShape(TableDefinition table) {
-    columns =
-        table.schema().getPrimaryKeyColumns().stream()
-            .map(table.schema()::getFieldSpecFor)
-            .toList();
+    columns = table.keyColumns().stream().map(table.schema()::getFieldSpecFor).toList();
   }
 
   void observe(Map<String, Object> row) {

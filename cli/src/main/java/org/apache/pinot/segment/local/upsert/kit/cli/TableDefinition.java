@@ -58,6 +58,10 @@ record TableDefinition(Path source, JsonNode json, Schema schema) {
     return TableSettings.of(config(), schema, new PinotConfiguration());
   }
 
+  List<String> keyColumns() {
+    return Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
+  }
+
   List<String> comparisonColumns() {
     List<String> named = upsert().getComparisonColumns();
     return named != null
@@ -68,7 +72,7 @@ record TableDefinition(Path source, JsonNode json, Schema schema) {
   /** The physical columns: keys first, then as the schema lists them. */
   List<String> columns() {
     return Stream.of(
-            schema.getPrimaryKeyColumns(),
+            keyColumns(),
             schema.getDimensionNames(),
             schema.getComplexNames(),
             schema.getMetricNames(),

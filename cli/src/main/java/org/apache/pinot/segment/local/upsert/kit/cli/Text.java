@@ -44,13 +44,13 @@ final class Text {
     return count(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  static String bytes(double bytes) {
+  static String bytes(long bytes) {
     if (bytes < 1024) {
-      return Math.round(bytes) + " B";
+      return bytes + " B";
     }
-    int power = Math.min(Math.getExponent(bytes) / 10, UNITS.size());
+    int power = Math.min(Math.getExponent((double) bytes) / 10, UNITS.size());
     return String.format(
-        Locale.ROOT, "%.1f %s", Math.scalb(bytes, -10 * power), UNITS.get(power - 1));
+        Locale.ROOT, "%.1f %s", Math.scalb((double) bytes, -10 * power), UNITS.get(power - 1));
   }
 
   /** The messages of an exception and its causes. */

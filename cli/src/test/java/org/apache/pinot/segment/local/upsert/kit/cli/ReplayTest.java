@@ -106,7 +106,11 @@ class ReplayTest {
     // Once a delete is forgotten, an older event revives the key, until a load sees both rows.
     TestTable table = new TestTable().column("gone", "BOOLEAN").flushEvery(2);
     table.upsert.put("deleteRecordColumn", "gone").put("deletedKeysTTL", 60_000);
-    String events = event("a", 1, "'gone':true") + event("b", 9, "'paid':1") + event("a", 0, "'paid':2") + event("c", 1, "'paid':1");
+    String events =
+        event("a", 1, "'gone':true")
+            + event("b", 9, "'paid':1")
+            + event("a", 0, "'paid':2")
+            + event("c", 1, "'paid':1");
     Tool run = replay(table, events, "--restart-every", 4);
     assertThat(run.err()).contains("line 4: the restart after this event changed the rows");
     assertThat(run.status()).isEqualTo(1);
