@@ -71,11 +71,15 @@ final class Column {
 
   /** Converts any value to Pinot's stored form. NaN and empty arrays are NULL, as at ingestion. */
   @Nullable Object toStored(@Nullable Object value) {
-    if (value == null) {
+    if (value == null || Values.nullIfNaN(value) == null) {
       return null;
     }
     if (type == DataType.JSON && !array) {
-      return element(json.format(value));
+      try {
+        return element(json.format(value));
+      } catch (EvaluationException e) {
+        throw refusal(e, RefusalCause.BAD_VALUE);
+      }
     }
     Object[] elements = Values.elementsOf(value);
     if (!array) {
@@ -83,7 +87,7 @@ final class Column {
     }
     List<Object> stored = new ArrayList<>();
     for (Object each : elements == null ? new Object[] {value} : elements) {
-      Object converted = each == null ? null : element(each);
+      Object converted = each == null || Values.nullIfNaN(each) == null ? null : element(each);
       if (converted != null) {
         stored.add(converted);
       }

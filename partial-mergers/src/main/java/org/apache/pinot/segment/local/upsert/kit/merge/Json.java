@@ -32,11 +32,9 @@ final class Json {
           .build();
 
   private final String column;
-  private final boolean jsonColumn;
 
   Json(FieldSpec field) {
     column = field.getName();
-    jsonColumn = field.getDataType() == DataType.JSON;
   }
 
   JsonNode parse(Object text) {
@@ -55,7 +53,7 @@ final class Json {
       throw bad("not valid JSON: the text is empty");
     }
     // Pinot turns a broken document into a JSON string, which as a patch would replace everything.
-    if (jsonColumn && node.isTextual() && opensDocument(node.textValue())) {
+    if (node.isTextual() && opensDocument(node.textValue())) {
       throw bad("not valid JSON: '" + StringUtils.abbreviate(node.textValue(), 60) + "'");
     }
     return node;

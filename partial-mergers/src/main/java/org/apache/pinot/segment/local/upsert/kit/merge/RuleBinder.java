@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
+import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -165,6 +166,10 @@ final class RuleBinder {
   private ColumnMerger bindStrategy(Column column) {
     boolean named = table.strategies.containsKey(column.name);
     String key = named ? "partialUpsertStrategies." + column.name : DEFAULT_STRATEGY;
+    if (!named && versionOf.containsKey(column) && table.defaultStrategy == Strategy.IGNORE) {
+      // A default that keeps first values would leave the group's version nothing to decide.
+      return bindRule(key, column, column.field, RuleSpec.parse(key, "overwrite"), false);
+    }
     FieldSpec stored =
         column.type == column.type.getStoredType()
             ? column.field

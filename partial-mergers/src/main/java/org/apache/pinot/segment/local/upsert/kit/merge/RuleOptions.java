@@ -65,7 +65,7 @@ public final class RuleOptions {
 
   /** Reports a mistake unless the column holds single values of one of these types. */
   public void requireType(DataType... types) {
-    if (!column.isSingleValueField() || !Arrays.asList(types).contains(column.getDataType())) {
+    if (Column.isArray(column) || !Arrays.asList(types).contains(column.getDataType())) {
       throw wrongColumn("a single-value column of type " + StringUtils.join(types, " or "));
     }
   }

@@ -19,7 +19,12 @@ final class SeenIds {
   /** The event's id, as the list would hold it. */
   @Nullable Object idOf(Draft draft) {
     Object id = draft.available(idColumn);
-    return id == null ? null : seenColumn.element(id);
+    return id == null || isEmpty(id) ? null : seenColumn.element(id);
+  }
+
+  /** Formats such as Protobuf send an unset id as empty, which would make all such events one. */
+  private static boolean isEmpty(Object id) {
+    return id instanceof byte[] ? ((byte[]) id).length == 0 : id.equals("");
   }
 
   boolean contains(Draft draft, Object id) {

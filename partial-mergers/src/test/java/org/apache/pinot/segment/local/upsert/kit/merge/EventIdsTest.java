@@ -80,4 +80,13 @@ class EventIdsTest {
     table.refused("ts", 2, "n", 1, "e", "b");
     assertThat(table.send("ts", 2, "n", -1, "e", "b")).isEqualTo(MergeOutcome.APPLIED);
   }
+
+  @ParameterizedTest
+  @CsvSource({"STRING", "BYTES"})
+  void anEmptyIdIsNoId(String type) {
+    TestTable table = table(type, type, 9);
+    table.send("ts", 1, "n", 1, "e", "");
+    table.send("ts", 2, "n", 1, "e", "");
+    assertThat(table.plain(table.row)).contains(entry("n", 2)).doesNotContainKey("seen");
+  }
 }

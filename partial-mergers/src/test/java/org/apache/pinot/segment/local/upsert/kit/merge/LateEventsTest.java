@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import java.util.List;
 import java.util.Map;
+import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.junit.jupiter.api.Test;
@@ -117,5 +118,14 @@ class LateEventsTest {
     assertThat(table.get("a")).isEqualTo(1);
     table.send("other", 2);
     assertThat(table.get("a")).isNull();
+  }
+
+  @Test
+  void aGroupFollowsItsVersionUnderADefaultStrategyOfIgnore() {
+    TestTable table = new TestTable("v LONG, a INT, b INT", "sequence.v=a");
+    table.upsert.setDefaultPartialUpsertStrategy(Strategy.IGNORE);
+    table.send("ts", 1, "v", 1, "a", 1, "b", 1);
+    table.send("ts", 2, "v", 2, "a", 2, "b", 2);
+    assertThat(table.plain(table.row)).contains(entry("a", 2), entry("b", 1));
   }
 }

@@ -170,4 +170,13 @@ class MergerClassTest {
     assertThatThrownBy(() -> new RuleMerger(List.of("id"), List.of("ts"), table.upsert))
         .hasMessageContainingAll(setting.split("=")[0] + ":", cause);
   }
+
+  @Test
+  void ruleMergerRefusesBrokenJsonThatPinotHasQuoted() {
+    TestTable table = new TestTable("doc JSON", "merge.doc=json_patch");
+    table.store(table.event(TestTable.fields("ts", 1, "doc", "{\"a\":1}")));
+    GenericRow event = table.event(TestTable.fields("ts", 2, "doc", "{\"a\":"));
+    assertThatThrownBy(() -> onStock(table).merge(table.lazyRow(), event, new HashMap<>()))
+        .hasMessageContaining("not valid JSON");
+  }
 }

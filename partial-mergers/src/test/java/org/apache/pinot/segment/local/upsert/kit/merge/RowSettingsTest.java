@@ -238,4 +238,12 @@ class RowSettingsTest {
     assertThatThrownBy(() -> table.plan().bind(table.schema).merge(event, broken, false))
         .isInstanceOf(IllegalStateException.class);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"INT", "DOUBLE", "BIG_DECIMAL", "STRING", "JSON", "LONG[]"})
+  void notANumberIsNullInAColumnOfAnyType(String type) {
+    TestTable table = new TestTable("n INT, mean " + type, "transform.mean=n / n");
+    table.send("ts", 1, "n", 0);
+    assertThat(table.get("mean")).isNull();
+  }
 }

@@ -15,8 +15,6 @@ public final class Arithmetic {
   /** Repeated products would otherwise grow without end. */
   static final int MAX_DIGITS = 1000;
 
-  /** A double keeps this many decimal digits through a division by a power of ten. */
-  private static final double FIFTEEN_DIGITS = 1e15;
 
   private Arithmetic() {}
 
@@ -41,12 +39,12 @@ public final class Arithmetic {
 
   /** As in Pinot, 7 / 2 is 3.5, and dividing anything but a decimal by zero is infinite. */
   static Number divide(Number a, Number b) {
-    boolean largeWholes =
-        Values.isWhole(a)
-            && Values.isWhole(b)
-            && b.longValue() != 0
-            && Math.max(Math.abs(a.doubleValue()), Math.abs(b.doubleValue())) >= FIFTEEN_DIGITS;
-    if (largeWholes || needsDecimals(a, b)) {
+    boolean wholes = Values.isWhole(a) && Values.isWhole(b) && b.longValue() != 0;
+    if (wholes && b.longValue() > 0 && a.longValue() % b.longValue() == 0) {
+      // BigDecimal would work out 34 digits and then strip the zeros one by one.
+      return BigDecimal.valueOf(a.longValue() / b.longValue());
+    }
+    if (wholes || needsDecimals(a, b)) {
       BigDecimal dividend = Values.toDecimal(a);
       BigDecimal divisor = requireDivisor(Values.toDecimal(b));
       int digits = MathContext.DECIMAL128.getPrecision();

@@ -45,7 +45,6 @@ final class Calculations {
     List<Term<R>> terms = numbers(arguments.subList(0, 2));
     ColumnDataType type = resultType(terms);
     boolean whole = type == ColumnDataType.LONG || type == ColumnDataType.TIMESTAMP;
-    // A quotient of whole numbers may be a double or a decimal; literals near it stay exact.
     Term<R> quotient = fold(terms, whole ? ColumnDataType.BIG_DECIMAL : type, Arithmetic::divide);
     if (arguments.size() == 2) {
       return quotient;

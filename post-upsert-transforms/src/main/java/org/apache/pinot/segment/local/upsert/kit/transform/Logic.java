@@ -11,12 +11,16 @@ final class Logic {
 
   static <R> Term<R> comparison(List<Term<R>> pair, IntPredicate accepts) {
     List<Term<R>> aligned = Types.alignForComparison(pair);
-    return aligned
-        .get(0)
-        .combine(
-            aligned.get(1),
-            ColumnDataType.BOOLEAN,
-            (left, right) -> accepts.test(Values.compare(left, right)));
+    Term<R> first = aligned.get(0);
+    Term<R> second = aligned.get(1);
+    return new Term<>(
+        ColumnDataType.BOOLEAN,
+        row -> {
+          // NaN has no place in an order, and is stored as NULL.
+          Object left = Values.nullIfNaN(first.evaluate(row));
+          Object right = left == null ? null : Values.nullIfNaN(second.evaluate(row));
+          return left == null || right == null ? null : accepts.test(Values.compare(left, right));
+        });
   }
 
   static <R> Term<R> between(Term<R> value, Term<R> low, Term<R> high) {
@@ -116,7 +120,7 @@ final class Logic {
         row -> {
           Object best = null;
           for (Term<R> term : terms) {
-            Object value = term.evaluate(row);
+            Object value = Values.nullIfNaN(term.evaluate(row));
             if (value != null && (best == null || !keepsFirst.test(Values.compare(best, value)))) {
               best = value;
             }

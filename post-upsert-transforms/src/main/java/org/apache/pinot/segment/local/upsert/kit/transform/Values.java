@@ -89,6 +89,15 @@ public final class Values {
     return elements;
   }
 
+  /** Pinot's ingestion takes NaN for NULL. */
+  public static @Nullable Object nullIfNaN(@Nullable Object value) {
+    return value instanceof Number && isNaN((Number) value) ? null : value;
+  }
+
+  private static boolean isNaN(Number number) {
+    return isFloating(number) && Double.isNaN(number.doubleValue());
+  }
+
   static boolean isWhole(Number number) {
     return number instanceof Long || number instanceof Integer;
   }

@@ -71,6 +71,7 @@ class ExpressionTest {
         "arrayContainsString(tags, 'a')",
         "greater_than(i, 1)",
         "isNaN(0 / 0) = 1",
+        "(0 / 0 > 1) IS NULL AND (sqrt(-1) <= 1) IS NULL",
         "s <> '92233720368547758071 $1'"
       })
   void conditionsFollowTheSchemasTypes(String text) {
@@ -86,6 +87,9 @@ class ExpressionTest {
         "plus(i, 3); 10",
         "big * 2 - 1; 18014398509481985",
         "big / 1; 9007199254740993",
+        "big + i / 7; 9007199254740994",
+        "i / 10 * 1000000000000000001; 700000000000000000.7",
+        "greatest(0 / 0, i); 7",
         "big * 1.5; 13510798882111489.5",
         "big % 10; 3",
         "intDiv(-big, 2); -4503599627370497",
