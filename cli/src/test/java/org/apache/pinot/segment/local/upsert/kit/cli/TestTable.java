@@ -7,14 +7,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** The orders example as a FULL table with no settings, for a test to alter and save. */
+/** An example's table, for a test to alter and save. */
 final class TestTable {
-  final ObjectNode config = Json.readObject(Tool.example("orders").resolve("table.json"));
-  final ObjectNode schema = Json.readObject(Tool.example("orders").resolve("schema.json"));
-  final ObjectNode upsert = config.withObjectProperty("upsertConfig");
+  final ObjectNode config;
+  final ObjectNode schema;
+  final ObjectNode upsert;
 
+  /** The orders example as a FULL table with no settings. */
   TestTable() {
+    this("orders");
     upsert.put("mode", "FULL").remove("metadataManagerConfigs");
+  }
+
+  private TestTable(String example) {
+    config = Json.readObject(Tool.example(example).resolve("table.json"));
+    schema = Json.readObject(Tool.example(example).resolve("schema.json"));
+    upsert = config.withObjectProperty("upsertConfig");
+  }
+
+  static TestTable example(String name) {
+    return new TestTable(name);
   }
 
   TestTable partial(String... settings) {
@@ -30,7 +42,8 @@ final class TestTable {
         .withArrayProperty("dimensionFieldSpecs")
         .addObject()
         .put("name", name)
-        .put("dataType", type);
+        .put("dataType", type.replace("[]", ""))
+        .put("singleValueField", !type.endsWith("[]"));
     return this;
   }
 
