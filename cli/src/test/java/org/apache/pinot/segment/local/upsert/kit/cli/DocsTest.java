@@ -113,7 +113,8 @@ class DocsTest {
         ARGUMENT
             .matcher(block.text.substring(COMMAND.length(), block.text.indexOf('\n')))
             .results()
-            .map(word -> word.group(3) != null ? word.group() : word.group().replaceAll("^.|.$", ""))
+            .map(
+                word -> word.group(3) != null ? word.group() : word.group().replaceAll("^.|.$", ""))
             .map(word -> word.startsWith("examples/") ? Tool.ROOT.resolve(word) : word)
             .toArray();
     String shown =
@@ -136,7 +137,8 @@ class DocsTest {
       }
     }
     String text = block.text.strip();
-    ObjectNode json = (ObjectNode) Json.MAPPER.readTree(text.startsWith("{") ? text : "{" + text + "}");
+    ObjectNode json =
+        (ObjectNode) Json.MAPPER.readTree(text.startsWith("{") ? text : "{" + text + "}");
     if (json.has("schemaName")) {
       table.schema.removeAll().setAll(json);
       table.config.set("tableName", json.get("schemaName"));

@@ -15,7 +15,6 @@ public final class Arithmetic {
   /** Repeated products would otherwise grow without end. */
   static final int MAX_DIGITS = 1000;
 
-
   private Arithmetic() {}
 
   public static Number add(Number a, Number b) {
