@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,10 @@ record Answer(List<String> columns, Consumer<Consumer<List<?>>> rows) {
     try {
       result = replay.table.query(sql);
     } catch (RuntimeException e) {
+      if (ExceptionUtils.getRootCause(e) instanceof ClassCastException cast
+          && Text.reason(cast).contains("SqlSelect")) {
+        throw new Mistake("the query must be one SELECT from the table, with no join", e);
+      }
       // The parser goes on to list every token that it expected.
       throw new Mistake(
           "the query failed: " + StringUtils.substringBefore(Text.reason(e), "\n"), e);

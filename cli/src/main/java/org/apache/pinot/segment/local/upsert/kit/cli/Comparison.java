@@ -29,7 +29,7 @@ final class Comparison {
         .forEach(
             (name, value) -> {
               if (name.strip().equalsIgnoreCase("eventId.seenColumn")) {
-                columns.remove(value.strip());
+                columns.removeIf(value.strip()::equalsIgnoreCase);
               }
             });
     Function<Replay, Answer> ask =

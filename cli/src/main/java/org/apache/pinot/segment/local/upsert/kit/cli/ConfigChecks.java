@@ -13,10 +13,14 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.Finding.Severity;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Everything that can be known of a table before it runs. */
 final class ConfigChecks {
@@ -38,6 +42,7 @@ final class ConfigChecks {
     checks.unknownFields(table.json().path("upsertConfig"), UpsertConfig.class, "upsertConfig.");
     checks.droppedTransforms();
     if (checks.isUpsertTable()) {
+      checks.byteArrays();
       checks.managerClass();
       checks.kitSettings();
       checks.mergerClass();
@@ -87,29 +92,36 @@ final class ConfigChecks {
 
   /** Pinot drops a field that it does not know, so a misspelt one is lost without a word. */
   private void unknownFields(JsonNode json, Class<?> type, String prefix) {
-    List<String> known =
-        Json.MAPPER
-            .getDeserializationConfig()
-            .introspect(Json.MAPPER.constructType(type))
-            .findProperties()
-            .stream()
-            .map(BeanPropertyDefinition::getName)
-            .toList();
+    String cause = "Pinot does not know this field, and drops it";
+    List<String> known = fieldsOf(type);
     for (Map.Entry<String, JsonNode> field : json.properties()) {
       String name = field.getKey();
-      if (!known.contains(name) && !name.equals(DROPPED_TRANSFORMS)) {
-        Optional<String> meant = Names.nearest(name, known);
+      if (known.contains(name) || name.equals(DROPPED_TRANSFORMS)) {
+        continue;
+      }
+      Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
+      if (MergePlan.isSetting(name)) {
+        add(Severity.ERROR, prefix + name, cause, "Move it to upsertConfig.metadataManagerConfigs");
+      } else if (fieldsOf(UpsertConfig.class).contains(name)) {
+        add(Severity.ERROR, prefix + name, cause, "Move it into upsertConfig");
+      } else {
         add(
             meant.isPresent() && type == UpsertConfig.class ? Severity.ERROR : Severity.WARNING,
             prefix + name,
-            "Pinot does not know this field, and drops it",
-            meant
-                .map(one -> "Did you mean " + one + "?")
-                .orElse(
-                    "Remove it or, if it is a kit setting, move it to"
-                        + " upsertConfig.metadataManagerConfigs"));
+            cause,
+            meant.orElse("Remove it"));
       }
     }
+  }
+
+  private static List<String> fieldsOf(Class<?> type) {
+    return Json.MAPPER
+        .getDeserializationConfig()
+        .introspect(Json.MAPPER.constructType(type))
+        .findProperties()
+        .stream()
+        .map(BeanPropertyDefinition::getName)
+        .toList();
   }
 
   private void droppedTransforms() {
@@ -127,6 +139,22 @@ final class ConfigChecks {
           "Pinot 1.5.1 drops this field, so these columns would never be computed",
           "Put these in upsertConfig.metadataManagerConfigs instead: "
               + String.join(", ", settings));
+    }
+  }
+
+  /** A consuming segment gives such a column a dictionary, which throws on every row. */
+  private void byteArrays() {
+    if (table.config().getTableType() != TableType.REALTIME) {
+      return;
+    }
+    for (FieldSpec field : table.schema().getAllFieldSpecs()) {
+      if (field.getDataType() == DataType.BYTES && !field.isSingleValueField()) {
+        add(
+            Severity.ERROR,
+            field.getName(),
+            "Pinot 1.5.1 cannot consume a multi-value BYTES column, and drops every event",
+            "Make it a multi-value STRING column of hex text");
+      }
     }
   }
 

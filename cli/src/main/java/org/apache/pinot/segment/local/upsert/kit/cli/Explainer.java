@@ -43,7 +43,7 @@ final class Explainer implements AutoCloseable {
     this.replay = replay;
     this.terminal = terminal;
     preview = new EventPreview(table.config(), table.schema());
-    plan = table.settings().mergePlan();
+    plan = table.planInEffect();
     partial = table.upsert().getMode() == UpsertConfig.Mode.PARTIAL;
     key = parseKey(keyText, table);
     flat =

@@ -44,8 +44,13 @@ final class Json {
       Pattern.compile(
           ", from `StreamRead[^`]*`|: maybe a \\(non-standard\\).*|: enable `.*"
               + "| \\((?:for \\w+ starting|start marker) at \\[Source.*|\\s+at \\[Source.*"
+              + "| \\(token `[^`]*`\\)| for Enum class"
               + "|Cannot construct instance of `[^`]*`, problem: |org\\.apache\\.pinot\\.[a-z.]+",
           Pattern.DOTALL);
+
+  private static final Pattern CANNOT_BIND =
+      Pattern.compile("Cannot deserialize value of type `[^`]*` from ");
+  private static final Pattern MISSING = Pattern.compile("Missing required creator property .*");
 
   private Json() {}
 
@@ -83,6 +88,8 @@ final class Json {
     if (reason.contains("Invalid UTF-8")) {
       return "the text is not UTF-8; save it as UTF-8";
     }
+    reason = CANNOT_BIND.matcher(reason).replaceFirst("cannot take ");
+    reason = MISSING.matcher(reason).replaceFirst("Pinot requires this field");
     if (problem instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
       return mapping.getPath().stream()
               .map(step -> Objects.toString(step.getFieldName(), Integer.toString(step.getIndex())))

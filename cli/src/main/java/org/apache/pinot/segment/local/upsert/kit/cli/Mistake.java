@@ -26,7 +26,9 @@ final class Mistake extends RuntimeException {
       why = "permission denied";
     } else if (cause instanceof JsonProcessingException json) {
       JsonLocation at = json.getLocation();
-      why = (at == null ? "" : "line " + at.getLineNr() + ": ") + Json.reason(json);
+      why =
+          (at == null || at.getLineNr() < 1 ? "" : "line " + at.getLineNr() + ": ")
+              + Json.reason(json);
     }
     return new Mistake("cannot read " + source + ": " + why, cause);
   }

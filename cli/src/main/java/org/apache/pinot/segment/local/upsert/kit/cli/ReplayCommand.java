@@ -30,6 +30,8 @@ import picocli.CommandLine.Option;
       "changed the rows, and 2 when the table, the events or the query cannot be used."
     })
 final class ReplayCommand implements Callable<Integer> {
+  private static final int UNREADABLE_AT_START = 20;
+
   private final Terminal terminal;
 
   @Mixin private final TableFiles files = new TableFiles();
@@ -65,6 +67,7 @@ final class ReplayCommand implements Callable<Integer> {
   private long restartEvery;
 
   private long eventCount;
+  private long unreadableCount;
   private long harmfulRestarts;
 
   ReplayCommand(Terminal terminal) {
@@ -138,8 +141,11 @@ final class ReplayCommand implements Callable<Integer> {
   }
 
   private void feed(Replay replay, Ingester ingester, @Nullable Replay stock) {
+    UnreadFields unread = new UnreadFields(replay.definition);
     Predicate<Event> sink =
         event -> {
+          requireSomeJson(event);
+          unread.observe(event);
           String refusal = ingester.ingest(event);
           if (refusal != null) {
             terminal.note("line " + event.line() + ": " + StringUtils.abbreviate(refusal, 500));
@@ -161,6 +167,18 @@ final class ReplayCommand implements Callable<Integer> {
     }
     Stream.of(replay, stock).filter(Objects::nonNull).forEach(Replay::flush);
     terminal.clearProgress();
+    unread.summary().ifPresent(terminal::note);
+  }
+
+  /** A file in another format would otherwise be refused line by line to its end. */
+  private void requireSomeJson(Event event) {
+    unreadableCount += event.unreadable() == null ? 0 : 1;
+    if (unreadableCount == UNREADABLE_AT_START && eventCount + 1 == UNREADABLE_AT_START) {
+      throw new Mistake(
+          "none of the first "
+              + UNREADABLE_AT_START
+              + " lines is an event; give JSON objects, one a line or in an array");
+    }
   }
 
   private void restart(Replay replay, @Nullable Replay stock, long line) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -97,7 +98,12 @@ final class TableChange {
         compareUpsertFields(was, is, "");
       } else if (!shown(was).equals(shown(is))
           && differences.stream().noneMatch(said -> said.startsWith(prefix + name + " ("))) {
-        add(Need.RESTART, prefix + name + ": " + shown(was) + " -> " + shown(is));
+        // Whether a merge setting matters, or is only respelled, is for the plans to say.
+        boolean mergeSetting =
+            prefix.isEmpty() && !name.strip().toLowerCase(Locale.ROOT).startsWith("index.");
+        add(
+            mergeSetting ? Need.NOTHING : Need.RESTART,
+            prefix + name + ": " + shown(was) + " -> " + shown(is));
       }
     }
   }

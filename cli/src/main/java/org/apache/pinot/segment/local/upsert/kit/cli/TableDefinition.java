@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableSettings;
@@ -56,6 +55,15 @@ record TableDefinition(Path source, JsonNode json, Schema schema) {
 
   TableSettings settings() {
     return TableSettings.of(config(), schema, new PinotConfiguration());
+  }
+
+  /** The plan that decides the rows: Pinot's manager reads no setting unless RuleMerger does. */
+  MergePlan planInEffect() {
+    return (runsOnKit() || namesRuleMerger()
+            ? this
+            : withUpsert(upsert -> upsert.setMetadataManagerConfigs(Map.of())))
+        .settings()
+        .mergePlan();
   }
 
   List<String> keyColumns() {
@@ -108,7 +116,7 @@ record TableDefinition(Path source, JsonNode json, Schema schema) {
                   Objects.requireNonNullElse(upsert.getPartialUpsertStrategies(), Map.of()));
           MergePlan plan = settings().mergePlan();
           for (String column : columns()) {
-            String rule = StringUtils.substringBefore(plan.ruleOf(column), "(").strip();
+            String rule = plan.ruleOf(column).replaceFirst("(?s)[(,].*", "");
             UpsertConfig.Strategy same =
                 EnumUtils.getEnumIgnoreCase(UpsertConfig.Strategy.class, rule);
             if (same != null) {

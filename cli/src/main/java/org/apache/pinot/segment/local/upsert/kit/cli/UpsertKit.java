@@ -49,6 +49,7 @@ public final class UpsertKit {
             .addSubcommand(new ReplayCommand(terminal))
             .addSubcommand(new CheckCommand(terminal))
             .addSubcommand(new PlanCommand(terminal))
+            .addSubcommand(new CommandLine.HelpCommand())
             .setOut(terminal.out)
             .setErr(terminal.err)
             .setExpandAtFiles(false)

@@ -154,4 +154,55 @@ class CheckTest {
       assertThat(run.status()).isEqualTo(1);
     }
   }
+
+  @Test
+  void aSettingInTheWrongPlaceIsAnError() {
+    TestTable table = new TestTable().partial();
+    table.upsert.put("lateEvents", "merge");
+    table.config.put("deleteRecordColumn", "gone");
+    assertThat(check(table).out())
+        .contains("Move it to upsertConfig.metadataManagerConfigs", "Move it into upsertConfig")
+        .contains("2 errors");
+  }
+
+  @Test
+  void anOfflineTableNeedsNoTimeColumnAndTakesNoMergeSettings() {
+    TestTable table = new TestTable().partial("merge.paid", "max");
+    table.config.put("tableType", "OFFLINE").remove("ingestionConfig");
+    table.config.withObjectProperty("segmentsConfig").remove("timeColumnName");
+    assertThat(check(table).out()).contains("error: merge.paid: an OFFLINE table");
+  }
+
+  @Test
+  void aWrongValueIsNamedByItsPlaceInPlainWords() {
+    TestTable table = new TestTable();
+    table.upsert.put("mode", "partial");
+    assertThat(check(table).err())
+        .contains("table.json: upsertConfig.mode: cannot take String \"partial\"", "PARTIAL");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Merge.PAID, MAX, is safe",
+    "merge.paid, min, with consumption paused",
+    "index.maxMemory, 1GB, with consumption paused"
+  })
+  void aSettingIsJudgedByWhatItDoes(String setting, String value, String verdict) {
+    TestTable old = new TestTable().partial("merge.paid", "max");
+    assertThat(change(old, new TestTable().partial(setting, value)).out()).contains(verdict);
+  }
+
+  @Test
+  void anIndexSettingNeedsOnlyARestart() {
+    assertThat(
+            change(new TestTable().partial(), new TestTable().partial("index.maxMemory", "1GB"))
+                .out())
+        .contains("restart the servers one by one");
+  }
+
+  @Test
+  void aColumnThatPinotCannotConsumeIsAnError() {
+    assertThat(check(new TestTable().column("blobs", "BYTES[]")).out())
+        .contains("error: blobs: Pinot 1.5.1 cannot consume a multi-value BYTES column");
+  }
 }

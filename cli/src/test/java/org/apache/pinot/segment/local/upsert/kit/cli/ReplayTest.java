@@ -159,6 +159,7 @@ class ReplayTest {
       value = {
         "--query|SELECT nope FROM orders|Unknown column 'nope'",
         "--query|SELEC 1|the query failed",
+        "--query|DELETE FROM orders|must be one SELECT",
         "--format|xml|--format",
         "--restart-every|0|not a whole number",
         "--schema|missing.json|there is no such file"
@@ -168,5 +169,42 @@ class ReplayTest {
     assertThat(run.err()).contains(message).doesNotContain("\tat ");
     assertThat(run.out()).isEmpty();
     assertThat(run.status()).isEqualTo(2);
+  }
+
+  @Test
+  void fieldsThatTheTableDoesNotReadAreNamed() {
+    assertThat(replay(new TestTable(), event("a", 1, "'Paid':1,'remark':'x'")).err())
+        .contains("does not read: Paid (it reads paid), remark");
+  }
+
+  @Test
+  void inputInAnotherFormatStopsEarly() {
+    Tool run = replay(new TestTable(), "a,1\n".repeat(1000));
+    assertThat(run.err()).contains("give JSON objects").hasLineCount(20);
+    assertThat(run.status()).isEqualTo(2);
+  }
+
+  @Test
+  void explainNamesNoRuleThatPinotsManagerIgnores() {
+    TestTable table = new TestTable().partial("merge.paid", "increment");
+    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    assertThat(replay(table, updates(3), "--explain", "k0").out())
+        .contains("overwrite")
+        .doesNotContain("increment");
+  }
+
+  @Test
+  void explainSaysWhyTheKitSkippedAnEvent() {
+    TestTable table = TestTable.example("orders").partial("mergeIf", "paid < 5");
+    String events = event("a", 1, "'event_id':'x','paid':1").repeat(2) + event("a", 2, "'paid':9");
+    assertThat(replay(table, events, "--explain", "a").out())
+        .contains("line 2: skipped: its event id was seen", "line 3: skipped: mergeIf");
+  }
+
+  @Test
+  void compareGivesStockTheStrategyOfAColumnInAGroup() {
+    TestTable table =
+        new TestTable().partial("sequence.updated_at", "paid", "merge.paid", "increment");
+    assertThat(replay(table, updates(6), "--compare").err()).contains("Stock and the kit agree");
   }
 }

@@ -78,6 +78,11 @@ public final class MergePlan {
     return binder.bind(consumingSegmentSchema);
   }
 
+  /** Whether the name is one of the kit's settings, however it is spelled. */
+  public static boolean isSetting(String name) {
+    return Setting.of(name).isPresent();
+  }
+
   /** Whether any setting but the index's is given. */
   public boolean usesKitSettings() {
     return usesKitSettings;

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.merge;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.config.table.ingestion.ParallelSegmentConsumptionPolicy;
@@ -30,6 +31,14 @@ final class TableChecks {
   }
 
   void checkPartial(Table table, boolean serverAllowsConsumptionDuringCommit) {
+    if (config.getTableType() == TableType.OFFLINE) {
+      for (String key : settings.mergeKeys()) {
+        problems.add(
+            key,
+            "an OFFLINE table takes its rows as they are uploaded and merges nothing",
+            "Use a REALTIME table or remove it");
+      }
+    }
     checkCompaction(serverAllowsConsumptionDuringCommit);
     checkRowCopies(table);
     checkLateEvents();
