@@ -50,12 +50,18 @@ public final class StoredRows implements StoredRow {
 
   @Override
   public @Nullable Object value(int column) {
+    return has(column) ? readerOf(column).valueOrNull(docId) : null;
+  }
+
+  @Override
+  public @Nullable Object valueOrDefault(int column) {
+    return has(column) ? readerOf(column).value(docId) : null;
+  }
+
+  private ColumnReader readerOf(int column) {
     Readers readers = Objects.requireNonNull(current);
-    if (!readers.present[column]) {
-      return null;
-    }
     ColumnReader reader = readers.open[column];
-    return (reader != null ? reader : open(readers, column)).valueOrNull(docId);
+    return reader != null ? reader : open(readers, column);
   }
 
   private ColumnReader open(Readers readers, int column) {

@@ -68,7 +68,7 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     _tableNameWithType = segments.tableConfig().getTableName();
     _helixManager =
         catalog.asHelix(
-            _tableNameWithType, () -> Objects.requireNonNullElse(preloadOrder, List.of()));
+            _tableNameWithType, () -> Objects.requireNonNullElseGet(preloadOrder, catalog::names));
     _segmentLocks = new SegmentLocks();
     _indexDir = segments.directory().toFile();
     _tableDataDir = _indexDir.getPath();
@@ -209,12 +209,7 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     }
   }
 
-  /** There is no cluster to ask, except for the list of segments to preload. */
-  @Override
-  @SuppressWarnings("NullAway") // Pinot declares it for servers, which always have one.
-  public @Nullable HelixManager getHelixManager() {
-    return preloadOrder == null ? null : _helixManager;
-  }
+  
 
   @Override
   public Pair<TableConfig, Schema> getCachedTableConfigAndSchema() {

@@ -1,0 +1,97 @@
+package org.apache.pinot.segment.local.upsert.kit.inprocess;
+
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.apache.pinot.spi.utils.JsonUtils;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import com.fasterxml.jackson.core.type.TypeReference;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Runs the histories under resources/cases, whose README gives their format. */
+class CasesTest {
+  private static final TypeReference<Map<String, Object>> OBJECT = new TypeReference<>() {};
+
+  @TempDir Path directory;
+
+  static Stream<Arguments> cases() throws IOException {
+    Path folder = Path.of(System.getProperty("kit.root"), "integration-tests/src/test/resources/cases");
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(file -> file.toString().endsWith(".json")).sorted().toList().stream()
+          .flatMap(file -> Stream.of("NONE", "SYNC", "SNAPSHOT").map(view -> Arguments.of(Named.of(file.getFileName().toString(), file), view)));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void givesTheExpectedRows(Path file, String consistencyMode) throws IOException {
+    JsonNode history = JsonUtils.stringToJsonNode(Files.readString(file));
+    TestTable definition = definitionOf(history).upsert("consistencyMode", consistencyMode);
+    try (EmbeddedTable table = definition.open(directory)) {
+      JsonNode lastExpected = null;
+      for (JsonNode step : history.get("steps")) {
+        if (step.isTextual()) {
+          run(step.asText().split(" "), table);
+        } else if (step.has("expect")) {
+          lastExpected = step.get("expect");
+          assertRows(table, lastExpected, history);
+        } else {
+          table.ingest(JsonUtils.jsonNodeToObject(step, OBJECT));
+        }
+      }
+      if (history.at("/upsertConfig/mode").asText().equals("PARTIAL")) {
+        table.restart(List.of(), definition.stock());
+      }
+      assertRows(table, lastExpected, history);
+    }
+  }
+
+  private static TestTable definitionOf(JsonNode history) {
+    TestTable table = new TestTable("FULL");
+    history.get("columns").properties().forEach(column -> table.column(column.getKey() + " " + column.getValue().asText()));
+    table.key(history.get("primaryKey").valueStream().map(JsonNode::asText).toArray(String[]::new));
+    history.get("upsertConfig").properties().forEach(field -> table.upsert(field.getKey(), field.getValue()));
+    history.path("tableIndexConfig").properties().forEach(field -> table.indexing(field.getKey(), field.getValue()));
+    return table;
+  }
+
+  private static void run(String[] command, EmbeddedTable table) {
+    Function<String, String> segment =
+        word -> word.equals("sweep") ? EmbeddedTable.SWEEP : table.segmentName(Integer.parseInt(word));
+    switch (command[0]) {
+      case "commit" -> table.commit();
+      case "abort" -> table.abort();
+      case "reload" -> table.reload(segment.apply(command[1]));
+      case "drop" -> table.drop(segment.apply(command[1]));
+      case "restart" ->
+          table.restart(
+              command.length > 1
+                  ? Arrays.stream(command[1].split(",")).map(segment).toList()
+                  : Lists.reverse(table.finishedSegments()));
+      default -> throw new IllegalArgumentException(command[0]);
+    }
+  }
+
+  private static void assertRows(EmbeddedTable table, JsonNode expected, JsonNode history) throws IOException {
+    List<Map<String, Object>> wanted = new ArrayList<>();
+    for (JsonNode row : expected) {
+      wanted.add(JsonUtils.jsonNodeToObject(row, OBJECT));
+    }
+    List<Map<String, Object>> actual = table.rows();
+    history.path("unchecked").forEach(column -> actual.forEach(row -> row.remove(column.asText())));
+    assertThat(TestTable.sorted(actual)).isEqualTo(TestTable.sorted(wanted));
+  }
+}

@@ -1,0 +1,143 @@
+package org.apache.pinot.segment.local.upsert.kit.inprocess;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Runs random histories on stock and on the kit, and compares rows and key counts after each step.
+ * Steps on which the kit means to differ are left to {@link BetterThanStockTest}.
+ */
+class DifferentialTest {
+  private static final int STEPS = 14;
+
+  @TempDir Path directory;
+
+  private final List<String> history = new ArrayList<>();
+  private Random random;
+  private RandomTable table;
+  private EmbeddedTable stock;
+  private EmbeddedTable subject;
+  private int serial;
+
+  static IntStream seeds() {
+    int first = Integer.getInteger("firstSeed", 0);
+    return IntStream.range(first, first + Integer.getInteger("seeds", 80));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void kitAndStockHoldTheSameRowsAndKeys(int seed) {
+    random = new Random(new SplittableRandom(seed).nextLong());
+    table = new RandomTable(random);
+    TestTable definition = table.definition;
+    history.add("seed " + seed + ": " + definition);
+    try (EmbeddedTable onStock = EmbeddedTable.open(definition.stock(), definition.schema(), directory.resolve("stock"));
+        EmbeddedTable onKit = definition.open(directory.resolve("kit"))) {
+      stock = onStock;
+      subject = onKit;
+      for (int step = 0; step < STEPS; step++) {
+        if (!table.offline) {
+          events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
+        }
+        changeSegments();
+      }
+    }
+  }
+
+  private List<Map<String, Object>> events() {
+    return Stream.generate(() -> table.event(serial++)).limit(1 + random.nextInt(9)).toList();
+  }
+
+  private void changeSegments() {
+    List<String> segments = stock.finishedSegments();
+    String some = segments.isEmpty() ? null : segments.get(random.nextInt(segments.size()));
+    int step = random.nextInt(10);
+    if (step == 0 && some != null && !table.hasTtl) {
+      both("reload " + some, each -> each.reload(some));
+    } else if (step == 1 && some != null) {
+      both("drop " + some, each -> each.drop(some));
+    } else if (step == 2 && some != null && !table.hasTtl) {
+      upload(some);
+    } else if (step == 3 || step == 4) {
+      restart();
+    } else if (step == 5 || table.offline) {
+      upload(table.offline ? "batch" + serial : stock.uploadedName("u" + serial));
+    } else if (stock.consuming().getSegment().getNumDocsIndexed() > 0) {
+      finishConsuming(step);
+    }
+  }
+
+  private void finishConsuming(int step) {
+    if (step == 6 && !table.reverts && !table.hasTtl) {
+      both("abort", EmbeddedTable::abort);
+    } else if (step == 7 && !table.reverts && !table.hasTtl) {
+      int events = 1 + random.nextInt(stock.uncommittedEvents());
+      if (!table.compacts) {
+        both("commit the first " + events, each -> each.commitFirst(events));
+      }
+    } else if (step == 8 && !table.partial && !table.hasTtl) {
+      commitWhileConsuming();
+    } else if (!table.sorted || !table.compacts || hasValidRow()) {
+      both("commit", EmbeddedTable::commit);
+    }
+  }
+
+  /** Pinot cannot seal a segment without rows if it has a sorted column. */
+  private boolean hasValidRow() {
+    return !stock.consuming().getSegment().getValidDocIds().getMutableRoaringBitmap().isEmpty();
+  }
+
+  private void commitWhileConsuming() {
+    Map<EmbeddedTable, EmbeddedTable.PendingCommit> commits = new HashMap<>();
+    if (table.sorted && table.compacts) {
+      return;
+    }
+    both("begin commit", each -> commits.put(each, each.beginCommit()));
+    events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
+    both("build", each -> commits.get(each).build());
+    events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
+    both("finish commit", each -> commits.get(each).finish());
+  }
+
+  private void upload(String name) {
+    List<Map<String, Object>> events = events();
+    // Distinct times, on both sides of the consuming segments'.
+    long created = stock.creationTimeMs(random.nextInt(8)) + serial;
+    both("upload " + name + " at " + created + " " + events, each -> each.upload(name, events, created));
+  }
+
+  private void restart() {
+    List<String> order = new ArrayList<>(stock.finishedSegments());
+    Collections.shuffle(order, random);
+    boolean backToStock = table.chance(4);
+    TableConfig config = backToStock ? table.definition.stock() : table.definition.kit();
+    both(
+        "restart " + order + (backToStock ? " on stock" : ""),
+        each -> each.restart(order, each == stock ? table.definition.stock() : config));
+  }
+
+  private void both(String description, Consumer<EmbeddedTable> step) {
+    history.add(description);
+    step.accept(stock);
+    step.accept(subject);
+    assertThat(TestTable.sorted(subject.rows()))
+        .as(() -> String.join("\n", history))
+        .isEqualTo(TestTable.sorted(stock.rows()));
+    assertThat(subject.keyCount()).as(() -> String.join("\n", history)).isEqualTo(stock.keyCount());
+  }
+}
