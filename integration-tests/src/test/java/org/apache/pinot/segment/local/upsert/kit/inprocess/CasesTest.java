@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import java.math.BigDecimal;
+
 import org.junit.jupiter.params.provider.Arguments;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,6 +93,10 @@ class CasesTest {
       wanted.add(JsonUtils.jsonNodeToObject(row, OBJECT));
     }
     List<Map<String, Object>> actual = table.rows();
+    // Pinot strips a decimal's trailing zeros.
+    history.get("columns").properties().stream()
+        .filter(column -> column.getValue().asText().equals("BIG_DECIMAL"))
+        .forEach(column -> Stream.concat(wanted.stream(), actual.stream()).forEach(row -> row.computeIfPresent(column.getKey(), (name, value) -> new BigDecimal(value.toString()).stripTrailingZeros())));
     history.path("unchecked").forEach(column -> actual.forEach(row -> row.remove(column.asText())));
     assertThat(TestTable.sorted(actual)).isEqualTo(TestTable.sorted(wanted));
   }

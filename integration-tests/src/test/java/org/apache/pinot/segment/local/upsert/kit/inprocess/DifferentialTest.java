@@ -52,15 +52,19 @@ class DifferentialTest {
       subject = onKit;
       for (int step = 0; step < STEPS; step++) {
         if (!table.offline) {
-          events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
-        }
-        changeSegments();
+          consume(); } changeSegments();
       }
     }
   }
 
   private List<Map<String, Object>> events() {
     return Stream.generate(() -> table.event(serial++)).limit(1 + random.nextInt(9)).toList();
+  }
+
+  private void consume() {
+    for (Map<String, Object> event : events()) {
+      both(event.toString(), each -> assertThat(each.ingest(event).reason()).isEmpty());
+    }
   }
 
   private void changeSegments() {
@@ -108,10 +112,8 @@ class DifferentialTest {
       return;
     }
     both("begin commit", each -> commits.put(each, each.beginCommit()));
-    events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
-    both("build", each -> commits.get(each).build());
-    events().forEach(event -> both(event.toString(), each -> each.ingest(event)));
-    both("finish commit", each -> commits.get(each).finish());
+    consume(); both("build", each -> commits.get(each).build());
+    consume(); both("finish commit", each -> commits.get(each).finish());
   }
 
   private void upload(String name) {

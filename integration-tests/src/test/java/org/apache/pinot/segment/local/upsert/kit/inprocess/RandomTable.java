@@ -82,8 +82,7 @@ final class RandomTable {
     } else if (!offline && chance(2)) {
       definition.upsert("snapshot", "ENABLE").upsert("preload", pick("ENABLE", "DISABLE"));
     }
-    // Stock lets a late event of a FULL table inherit the other comparison values in place.
-    boolean mayMarkLateEvents = !offline && (partial || !severalComparisons);
+    boolean mayMarkLateEvents = !offline;
     if (chance(3)) {
       definition.upsert("consistencyMode", pick("SYNC", "SNAPSHOT"));
     } else if (mayMarkLateEvents && chance(4)) {
@@ -132,7 +131,7 @@ final class RandomTable {
     int version = Math.max(0, clock - (chance(4) ? random.nextInt(8) : 0));
     event.put(
         severalComparisons && chance(2) ? "w" : "v",
-        comparisonType == DataType.STRING ? "%05d".formatted(version) : version);
+        comparisonType == DataType.STRING ? "%05d".formatted(version) : (Object) (long) version);
     return event;
   }
 
@@ -142,7 +141,7 @@ final class RandomTable {
       case STRING -> List.of(uuid, uuid.toUpperCase(Locale.ROOT), "ключ " + number).get(number % 3);
       case BYTES -> "0a".repeat(number + 1);
       case DOUBLE, FLOAT, BIG_DECIMAL -> number - 3.5;
-      default -> number;
+      default -> (long) number;
     };
   }
 

@@ -1,0 +1,136 @@
+package org.apache.pinot.segment.local.upsert.kit.inprocess;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import java.nio.file.Path;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import java.util.Random;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+
+/** Consuming, loading, replacing and dropping at once. A read of freed memory would end the JVM. */
+class ConcurrencyTest {
+  private static final int KEYS = 300;
+  private static final int ROUNDS = 12;
+
+  @TempDir Path directory;
+
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicBoolean consuming = new AtomicBoolean(true);
+
+  @AfterEach
+  void stopThreads() {
+    threads.shutdownNow();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PARTIAL,NONE,false", "PARTIAL,SYNC,false", "FULL,NONE,true", "FULL,SNAPSHOT,false"})
+  void everyEventCountsOnce(String mode, String consistencyMode, boolean compacts) throws Exception {
+    TestTable definition =
+        (mode.equals("PARTIAL") ? TestTable.totals() : new TestTable(mode, "id STRING", "ts LONG", "n LONG"))
+            .upsert("consistencyMode", consistencyMode)
+            .upsert("enableCommitTimeCompaction", compacts)
+            .upsert("snapshot", "ENABLE");
+    try (EmbeddedTable table = definition.open(directory)) {
+      List<String> committed = new CopyOnWriteArrayList<>();
+      Random random = new Random(1);
+      List<Future<?>> others =
+          List.of(
+              repeat(() -> uploadReplaceAndDrop(table)),
+              repeat(() -> committed.stream().skip(random.nextInt(committed.size() + 1)).limit(1).forEach(table::reload)));
+      try {
+        consume(table, committed);
+      } finally {
+        consuming.set(false);
+        for (Future<?> other : others) {
+          other.get();
+        }
+      }
+
+      long n = mode.equals("PARTIAL") ? ROUNDS : 1;
+      List<String> expected = TestTable.sorted(IntStream.range(0, KEYS).mapToObj(key -> row("id", "k" + key, "ts", ROUNDS, "n", n)).toList());
+      assertThat(TestTable.sorted(table.rows())).isEqualTo(expected);
+      assertThat(table.keyCount()).isEqualTo(KEYS);
+      table.restart();
+      assertThat(TestTable.sorted(table.rows())).isEqualTo(expected);
+    }
+  }
+
+  private void consume(EmbeddedTable table, List<String> committed) throws Exception {
+    Future<?> commit = CompletableFuture.completedFuture(null);
+    for (int round = 1; round <= ROUNDS; round++) {
+      for (int key = 0; key < KEYS; key++) {
+        send(table, "id", "k" + key, "ts", round, "n", 1);
+      }
+      commit.get();
+      EmbeddedTable.PendingCommit pending = table.beginCommit();
+      commit =
+          threads.submit(
+              () -> {
+                pending.finish();
+                committed.add(pending.segmentName());
+              });
+    }
+    commit.get();
+  }
+
+  /** Rows older than any event, for the consumer's keys and for others that grow the index. */
+  private static void uploadReplaceAndDrop(EmbeddedTable table) {
+    List<Map<String, Object>> rows = IntStream.range(0, 10 * KEYS).mapToObj(key -> row("id", "k" + key, "ts", 0, "n", 0)).toList();
+    String name = table.uploadedName("old");
+    table.upload(name, rows, 1);
+    table.upload(name, rows, 2);
+    table.drop(name);
+  }
+
+  @Test
+  void closingWhileEventsArriveReturnsAllMemory() throws Exception {
+    EmbeddedTable table = new TestTable("FULL", "id LONG", "ts LONG").open(directory);
+    TableStats stats = statsOf(table);
+    PartitionUpsertMetadataManager manager = table.partitionManager();
+    MutableSegment segment = table.consuming().getSegment();
+    CountDownLatch started = new CountDownLatch(20_000);
+    Future<?> consumer =
+        threads.submit(
+            () -> {
+              for (int key = 0; manager.addRecord(segment, new RecordInfo(new PrimaryKey(new Object[] {(long) key}), key, 1L, false)); key++) {
+                started.countDown();
+              }
+            });
+    started.await();
+    assertThat(stats.indexBytes()).isPositive();
+    table.close();
+    consumer.get();
+    assertThat(stats.indexBytes()).isZero();
+  }
+
+  private Future<?> repeat(Runnable work) {
+    return threads.submit(
+        () -> {
+          while (consuming.get()) {
+            work.run();
+            LockSupport.parkNanos(1_000_000);
+          }
+        });
+  }
+}

@@ -1,0 +1,83 @@
+package org.apache.pinot.segment.local.upsert.kit.inprocess;
+
+import com.yammer.metrics.core.Gauge;
+import com.yammer.metrics.core.MetricName;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import org.junit.jupiter.api.BeforeEach;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import org.apache.pinot.spi.metrics.PinotMetricUtils;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+
+class MetricsTest {
+  @TempDir Path directory;
+
+  private static Map<String, Object> gauges() {
+    Map<String, Object> values = new TreeMap<>();
+    ServerMetrics.get().getMetricsRegistry().allMetrics().forEach(
+            (name, metric) -> {
+              if (metric.getMetric() instanceof Gauge<?> gauge) {
+                values.put(((MetricName) name.getMetricName()).getName(), gauge.value());
+              }
+            });
+    return values;
+  }
+
+  @BeforeEach
+  void useARealRegistry() {
+    ServerMetrics.deregister();
+    ServerMetrics.register(new ServerMetrics(PinotMetricUtils.getPinotMetricsRegistry()));
+  }
+
+  @AfterEach
+  void forgetTheRegistry() {
+    ServerMetrics.deregister();
+  }
+
+  @Test
+  void gaugesFollowTheTableAndGoWithIt() {
+    TestTable definition =
+        TestTable.totals().column("event STRING").column("seen STRING[]").setting("eventId.column", "event").setting("eventId.seenColumn", "seen")
+            .setting("lateEvents", "merge").setting("mergeIf", "n != 13");
+    try (EmbeddedTable table = definition.open(directory)) {
+      send(table, "id", "a", "ts", 5, "n", 1, "event", "first");
+      send(table, "id", "a", "ts", 5, "n", 1, "event", "first");
+      send(table, "id", "a", "ts", 1, "n", 1, "event", "late");
+      send(table, "id", "a", "ts", 6, "n", 13, "event", "unlucky");
+      table.ingest(row("id", "a", "ts", 7, "n", Long.MAX_VALUE));
+
+      assertThat(gauges()).containsEntry("pinot.server.upsertPrimaryKeysCount.t_REALTIME.0", 1L);
+      for (String one : List.of("Keys", "DuplicatesIgnored", "LateEventsMerged", "ConditionsFailed", "RefusedOverflow")) {
+        assertThat(gauges()).containsEntry(nameOf(one), 1L);
+      }
+      assertThat(gauges()).containsEntry(nameOf("SpilledBytes"), 0L);
+      assertThat((Long) gauges().get(nameOf("IndexBytes"))).isPositive();
+    }
+    assertThat(gauges().keySet()).noneMatch(name -> name.contains("upsertKit") || name.contains("upsertPrimaryKeysCount"));
+  }
+
+  @Test
+  void otherRulesHaveAnotherFingerprint() {
+    List<Object> fingerprints = new ArrayList<>();
+    for (String rule : List.of("max", " MAX ", "min")) {
+      EmbeddedTable table = TestTable.totals().setting("merge.n", rule).open(directory);
+      fingerprints.add(gauges().get(nameOf("PlanFingerprint")));
+      table.close();
+    }
+    assertThat(fingerprints.get(0)).isEqualTo(fingerprints.get(1)).isNotEqualTo(fingerprints.get(2));
+  }
+
+  private static String nameOf(String gauge) {
+    return "pinot.server.upsertKit" + gauge + ".t_REALTIME";
+  }
+}
