@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.hash;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.math.BigDecimal;
 import org.apache.pinot.spi.utils.ByteArray;

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+
 import org.apache.pinot.segment.local.upsert.merger.BasePartialUpsertMerger;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.spi.data.readers.GenericRow;

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.stream.Collectors;
