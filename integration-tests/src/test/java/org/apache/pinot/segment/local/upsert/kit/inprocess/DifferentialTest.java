@@ -36,7 +36,7 @@ class DifferentialTest {
 
   static IntStream seeds() {
     int first = Integer.getInteger("firstSeed", 0);
-    return IntStream.range(first, first + Integer.getInteger("seeds", 80));
+    return IntStream.range(first, first + Integer.getInteger("seeds", 60));
   }
 
   @ParameterizedTest

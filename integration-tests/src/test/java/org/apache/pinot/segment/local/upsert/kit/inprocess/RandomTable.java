@@ -82,7 +82,8 @@ final class RandomTable {
     } else if (!offline && chance(2)) {
       definition.upsert("snapshot", "ENABLE").upsert("preload", pick("ENABLE", "DISABLE"));
     }
-    boolean mayMarkLateEvents = !offline;
+    // There stock loses rows at a commit, which the kit's revert keeps.
+    boolean mayMarkLateEvents = !offline && (partial || !severalComparisons);
     if (chance(3)) {
       definition.upsert("consistencyMode", pick("SYNC", "SNAPSHOT"));
     } else if (mayMarkLateEvents && chance(4)) {
