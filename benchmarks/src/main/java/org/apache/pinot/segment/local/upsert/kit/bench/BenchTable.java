@@ -1,0 +1,97 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import java.util.List;
+import org.apache.pinot.spi.metrics.NoopPinotMetricsRegistry;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.spi.metrics.PinotMetricUtils;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import static java.util.Objects.requireNonNull;
+
+/** One partition's upsert manager, called directly so that only its own work is timed. */
+final class BenchTable implements AutoCloseable {
+  static {
+    // Stock sets a gauge for every record, which costs less without a real registry.
+    ServerMetrics.register(new ServerMetrics(PinotMetricUtils.getPinotMetricsRegistry()));
+  }
+
+  private final Workload workload;
+  private final EmbeddedTableDataManager server;
+  private final SegmentFactory factory;
+  private final boolean upserts;
+  private int sequence = Fixture.SEGMENTS;
+  private long clock = Fixture.START_TIME + Fixture.KEYS;
+
+  BenchTable(Workload workload, Manager manager) {
+    this(workload, manager, upsert -> {});
+  }
+
+  BenchTable(Workload workload, Manager manager, Consumer<UpsertConfig> settings) {
+    this(workload, workload.schema(), workload.config(manager), manager, settings);
+  }
+
+  BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings) {
+    
+    this.workload = workload;
+    upserts = manager != Manager.NO_UPSERT;
+    settings.accept(requireNonNull(config.getUpsertConfig()));
+    factory = new SegmentFactory(config, schema, Fixture.directoryOf(workload));
+    server = new EmbeddedTableDataManager(factory);
+  }
+
+  PartitionUpsertMetadataManager manager() {
+    return server.partitionManager();
+  }
+
+  long keyCount() {
+    return server.tableManager().getPartitionToPrimaryKeyCount().getOrDefault(0, 0L);
+  }
+
+  TableStats kitStats() {
+    return ((OffHeapTableUpsertMetadataManager) server.tableManager()).stats();
+  }
+
+  /** Opens the fixture's segments; the manager hears of none. */
+  List<ImmutableSegment> openSegments() {
+    return Fixture.segmentsOf(workload).stream().map(factory::load).toList();
+  }
+
+  BenchTable loaded() {
+    if (upserts) {
+      openSegments().forEach(manager()::addSegment);
+    }
+    return this;
+  }
+
+  ConsumingSegment nextConsuming(int capacity) {
+    ConsumingSegment segment =
+        factory.consuming(factory.consumingName(sequence++, Fixture.START_TIME), Fixture.START_TIME, capacity, upserts ? manager() : null);
+    manager().trackSegmentForUpsertView(segment.getSegment());
+    return segment;
+  }
+
+  /** Later than any time handed out before. */
+  long nextTime() {
+    return clock++;
+  }
+
+  /** Builds and opens the sealed form of a consuming segment, ready to replace it. */
+  ImmutableSegment seal(ConsumingSegment segment) {
+    factory.install(segment.getSegmentName(), segment.seal());
+    return factory.load(segment.getSegmentName());
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

@@ -1,0 +1,40 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.nio.file.Path;
+import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
+
+/** A workload's sealed segments, built once and kept for later runs. */
+final class Fixture {
+  static final int KEYS = Integer.getInteger("keys", 5_000_000);
+  static final int SEGMENTS = 10;
+  static final int SEGMENT_ROWS = KEYS / SEGMENTS;
+  static final long START_TIME = 1_700_000_000_000L;
+  static final Path DATA = Path.of(System.getProperty("data", "benchmarks/target/data"));
+
+  private Fixture() {}
+
+  static Path directoryOf(Workload workload) {
+    return DATA.resolve((workload == Workload.HASHED ? Workload.UUID_TEXT : workload) + "-" + KEYS);
+  }
+
+  /** Builds the segments that are missing, and returns all their names. */
+  static List<String> segmentsOf(Workload workload) {
+    SegmentFactory factory = new SegmentFactory(workload.config(Manager.STOCK), workload.schema(), directoryOf(workload));
+    List<String> names = new ArrayList<>();
+    for (int sequence = 0; sequence < SEGMENTS; sequence++) {
+      String name = factory.consumingName(sequence, START_TIME);
+      names.add(name);
+      if (!Files.exists(factory.directory().resolve(name))) {
+        List<Map<String, Object>> rows =
+            LongStream.range((long) sequence * SEGMENT_ROWS, (sequence + 1L) * SEGMENT_ROWS).mapToObj(key -> workload.wholeRow(key, START_TIME + key)).toList();
+        factory.install(name, factory.build(name, rows, START_TIME));
+      }
+    }
+    return names;
+  }
+}

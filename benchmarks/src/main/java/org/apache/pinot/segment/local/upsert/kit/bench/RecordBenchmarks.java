@@ -1,0 +1,121 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.util.Arrays;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import java.io.IOException;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import java.util.SplittableRandom;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Warmup;
+import static com.google.common.base.Preconditions.checkState;
+
+/** The cost of one update of an existing key. Each iteration fills a new consuming segment. */
+@BenchmarkMode(Mode.SingleShotTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 3)
+@Measurement(iterations = 5)
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls the set-up.
+public class RecordBenchmarks {
+  static final int UPDATES = 400_000;
+  static final int PARTIAL_UPDATES = 50_000;
+
+  @Param public Workload workload;
+  @Param public Manager manager;
+
+  @Param("false")
+  public boolean skewed;
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private BenchTable table;
+  private ConsumingSegment consuming;
+
+  @Setup(Level.Trial)
+  public void load() {
+    table = new BenchTable(workload, manager).loaded();
+    System.gc();
+  }
+
+  @TearDown(Level.Trial)
+  public void checkThatNoKeyWasNew() {
+    checkState(manager == Manager.NO_UPSERT || table.keyCount() == Fixture.KEYS);
+  }
+
+  /** With skew, half of the updates go to 0.1% of the keys. */
+  private long nextKey() {
+    double position = random.nextDouble();
+    return (long) (Fixture.KEYS * (skewed ? Math.pow(position, 10) : position));
+  }
+
+  /** What Pinot hands to addRecord. */
+  @State(Scope.Benchmark)
+  public static class Records {
+    final RecordInfo[] all = new RecordInfo[UPDATES];
+
+    @Setup(Level.Iteration)
+    public void make(RecordBenchmarks run) {
+      run.consuming = run.table.nextConsuming(1);
+      Arrays.setAll(all, docId -> new RecordInfo(new PrimaryKey(run.workload.key(run.nextKey())), docId, run.table.nextTime(), false));
+    }
+  }
+
+  /** Events that have passed Pinot's transforms. */
+  @State(Scope.Benchmark)
+  public static class Rows {
+    GenericRow[] all = {};
+
+    @Setup(Level.Iteration)
+    public void make(RecordBenchmarks run) {
+      all = new GenericRow[run.workload.isPartial() ? PARTIAL_UPDATES : UPDATES];
+      run.consuming = run.table.nextConsuming(all.length);
+      Arrays.setAll(all, unused -> run.consuming.transform(run.workload.update(run.nextKey(), run.table.nextTime())).get(0));
+    }
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(UPDATES)
+  public void addRecord(Records records) {
+    PartitionUpsertMetadataManager partition = table.manager();
+    MutableSegment segment = consuming.getSegment();
+    for (RecordInfo record : records.all) {
+      checkState(partition.addRecord(segment, record));
+    }
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(UPDATES)
+  public void indexFull(Rows rows) throws IOException {
+    index(consuming, rows.all);
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(PARTIAL_UPDATES)
+  public void indexPartial(Rows rows) throws IOException {
+    index(consuming, rows.all);
+  }
+
+  /** Lets go of each row as a consumer does, so that none outlives a young collection. */
+  @SuppressWarnings("NullAway") // Pinot takes null metadata, and the array is read only once.
+  static void index(ConsumingSegment segment, GenericRow[] rows) throws IOException {
+    for (int i = 0; i < rows.length; i++) {
+      segment.getSegment().index(rows[i], null);
+      rows[i] = null;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import java.util.SplittableRandom;
+import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import static java.util.Objects.requireNonNull;
+import static com.google.common.base.Preconditions.checkState;
+
+/** Feeds addRecord alone, a consuming segment at a time, and keeps the longest call. */
+final class RecordStream {
+  private final BenchTable table;
+  private final Workload workload;
+  private final int segmentRows;
+  private final PartitionUpsertMetadataManager manager;
+  private final List<MutableSegment> segments = new ArrayList<>();
+  private int docId;
+  private long longestNanos;
+
+  RecordStream(BenchTable table, Workload workload, int segmentRows) {
+    this.table = table;
+    this.workload = workload;
+    this.segmentRows = segmentRows;
+    manager = table.manager();
+  }
+
+  /** Adds a key's newest row, and returns how long the manager took. */
+  long add(long key) {
+    return add(key, table.nextTime(), true);
+  }
+
+  /** Checks by a late event that the index holds the key, and by a new one that it finds its row. */
+  void verifyFirstWrite(long key) {
+    add(key, 0, false);
+    ThreadSafeMutableRoaringBitmap valid = requireNonNull(segments.get((int) (key / segmentRows)).getValidDocIds());
+    checkState(valid.contains((int) (key % segmentRows)), "Key %s has no valid row", key);
+    add(key);
+    checkState(!valid.contains((int) (key % segmentRows)), "Key %s has two valid rows", key);
+  }
+
+  private long add(long key, long time, boolean expected) {
+    if (docId == 0) {
+      segments.add(table.nextConsuming(1).getSegment());
+    }
+    RecordInfo record = new RecordInfo(new PrimaryKey(workload.key(key)), docId, time, false);
+    docId = (docId + 1) % segmentRows;
+    long start = System.nanoTime();
+    boolean applied = manager.addRecord(segments.get(segments.size() - 1), record);
+    long nanos = System.nanoTime() - start;
+    checkState(applied == expected, "Key %s has a wrong comparison value", key);
+    longestNanos = Math.max(longestNanos, nanos);
+    return nanos;
+  }
+
+  /** The mean time of updates of random keys. */
+  double nanosPerUpdate(long keys, int updates) {
+    return new SplittableRandom(table.nextTime()).longs(updates, 0, keys).map(this::add).average().orElseThrow();
+  }
+
+  /** The longest call since this was last asked. */
+  double takeLongestMillis() {
+    double millis = longestNanos / 1e6;
+    longestNanos = 0;
+    return millis;
+  }
+
+  void dropAllButNewest(int kept) {
+    while (segments.size() > kept) {
+      MutableSegment oldest = segments.remove(0);
+      oldest.offload();
+      oldest.destroy();
+    }
+  }
+}

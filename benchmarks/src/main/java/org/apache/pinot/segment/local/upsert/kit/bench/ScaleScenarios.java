@@ -1,0 +1,124 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+
+import java.util.function.Consumer;
+import java.time.Duration;
+import org.apache.pinot.spi.utils.Enablement;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.PrimitiveIterator;
+import java.util.SplittableRandom;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import static com.google.common.base.Preconditions.checkState;
+
+/** Growth, churn and spilling. Keys arrive through addRecord, with no rows behind them. */
+final class ScaleScenarios {
+  private static final int SEGMENT_ROWS = Fixture.KEYS;
+  private static final int SAMPLE = Fixture.KEYS / 50;
+  private static final int CHURN_KEYS = Fixture.KEYS / 5;
+  private static final int CHURN_SEGMENTS = 10;
+  private static final double MEGABYTE = 1 << 20;
+
+  private final Workload workload;
+  private final Manager manager;
+
+  /** Warms up on another table, so that compiled code does not count as the index's memory. */
+  ScaleScenarios(Workload workload, Manager manager) {
+    this.workload = workload;
+    this.manager = manager;
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS / 5);
+      LongStream.range(0, SEGMENT_ROWS / 2).forEach(stream::add);
+    }
+  }
+
+  /** Grows to a multiple of the fixture's keys, reports on the way, and checks a sample. */
+  void grow(int multiple) {
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      long heap = Meters.liveHeapBytes();
+      long resident = Meters.residentBytes();
+      RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS);
+      long keys = 0;
+      for (int step : IntStream.of(1, 2, 4, 20, 60).filter(each -> each <= multiple).toArray()) {
+        long from = keys;
+        keys = (long) step * Fixture.KEYS;
+        String at = " at %,d keys".formatted(keys);
+        Meters.report("New key, ns" + at, LongStream.range(from, keys).map(stream::add).average().orElseThrow());
+        Meters.report("Longest addRecord, ms" + at, stream.takeLongestMillis());
+        Meters.report("Resident bytes a key" + at, (double) (Meters.residentBytes() - resident) / keys);
+        Meters.report("Heap bytes a key" + at, (double) (Meters.liveHeapBytes() - heap) / keys);
+      }
+      new SplittableRandom(1).longs(0, keys).distinct().limit(SAMPLE).forEach(stream::verifyFirstWrite);
+      Meters.report("Update at the end, ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
+      checkState(table.keyCount() == keys);
+    }
+  }
+
+  /** Ten times the live keys pass through; old ones go by TTL sweeps or with their segments. */
+  void churn(boolean byTtl) {
+    Consumer<UpsertConfig> ttl =
+        upsert -> {
+          upsert.setSnapshot(Enablement.ENABLE);
+          upsert.setMetadataTTL(byTtl ? CHURN_KEYS : 0);
+        };
+    try (BenchTable table = new BenchTable(workload, manager, ttl)) {
+      long resident = Meters.residentBytes();
+      RecordStream stream = new RecordStream(table, workload, CHURN_KEYS / CHURN_SEGMENTS);
+      for (int turn = 1; turn <= 10; turn++) {
+        passThrough(table, stream, LongStream.range((turn - 1L) * CHURN_KEYS, (long) turn * CHURN_KEYS), byTtl);
+        if (turn <= 2 || turn % 5 == 0) {
+          Meters.report("Resident MB after turn " + turn, (Meters.residentBytes() - resident) / MEGABYTE);
+        }
+      }
+      passThrough(table, stream, LongStream.range(0, 2L * CHURN_KEYS).map(i -> i % (CHURN_KEYS / 20)), byTtl);
+      checkState(table.keyCount() == CHURN_KEYS / 20);
+      // Memory of dropped segments is returned in the background.
+      Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
+      Meters.report("Resident MB with 5% of the keys left", (Meters.residentBytes() - resident) / MEGABYTE);
+    }
+  }
+
+  private static void passThrough(BenchTable table, RecordStream stream, LongStream keys, boolean byTtl) {
+    PrimitiveIterator.OfLong remaining = keys.iterator();
+    while (remaining.hasNext()) {
+      for (int row = 0; row < CHURN_KEYS / CHURN_SEGMENTS; row++) {
+        stream.add(remaining.nextLong());
+      }
+      table.manager().removeExpiredPrimaryKeys();
+      stream.dropAllButNewest(byTtl ? CHURN_SEGMENTS + 2 : CHURN_SEGMENTS);
+    }
+  }
+
+  /** With -DmemoryLimitFile, that of the run's own cgroup, it also measures under a memory cap. */
+  void spill() throws IOException {
+    long keys = 4L * Fixture.KEYS;
+    for (boolean spills : new boolean[] {false, true}) {
+      String where = spills ? "spilled and cached" : "in memory";
+      try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setMetadataManagerConfigs(spills ? Map.of("index.maxMemory", "0") : Map.of()))) {
+        RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS);
+        Meters.report("New key " + where + ", ns", LongStream.range(0, keys).map(stream::add).average().orElseThrow());
+        Meters.report("Update " + where + ", ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
+        Meters.report("Longest addRecord " + where + ", ms", stream.takeLongestMillis());
+        String limitFile = System.getProperty("memoryLimitFile");
+        if (spills && limitFile != null) {
+          underCap(Path.of(limitFile), Meters.residentBytes() + table.kitStats().spilledBytes() / 2, stream, keys);
+        }
+      }
+    }
+  }
+
+  private static void underCap(Path limitFile, long cap, RecordStream stream, long keys) throws IOException {
+    String before = Files.readString(limitFile);
+    Files.writeString(limitFile, Long.toString(cap));
+    try {
+      Meters.report("Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50));
+    } finally {
+      Files.writeString(limitFile, before);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.io.IOException;
+
+/** The measurements that each take a JVM of their own. */
+public enum Scenario {
+  BUILD,
+  LOAD,
+  PRELOAD,
+  TWO_THREADS,
+  BESIDE_LOAD,
+  COMMIT,
+  COMMIT_COMPACTED,
+  GROW_4_TIMES,
+  GROW_20_TIMES,
+  GROW_60_TIMES,
+  CHURN_BY_TTL,
+  CHURN_BY_DROPS,
+  SPILL;
+
+  /** Takes a scenario, a workload and a manager. */
+  public static void main(String[] arguments) throws IOException {
+    valueOf(arguments[0]).run(Workload.valueOf(arguments[1]), Manager.valueOf(arguments[2]));
+    // Pinot's metrics keep threads alive.
+    System.exit(0);
+  }
+
+  void run(Workload workload, Manager manager) throws IOException {
+    SegmentScenarios segments = new SegmentScenarios(workload, manager);
+    switch (this) {
+      case BUILD -> Fixture.segmentsOf(workload);
+      case LOAD -> segments.loadAndDrop();
+      case PRELOAD -> segments.preload();
+      case TWO_THREADS -> segments.loadOnTwoThreads();
+      case BESIDE_LOAD -> segments.consumeBesideLoad();
+      case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
+      case GROW_4_TIMES -> new ScaleScenarios(workload, manager).grow(4);
+      case GROW_20_TIMES -> new ScaleScenarios(workload, manager).grow(20);
+      case GROW_60_TIMES -> new ScaleScenarios(workload, manager).grow(60);
+      case CHURN_BY_TTL, CHURN_BY_DROPS -> new ScaleScenarios(workload, manager).churn(this == CHURN_BY_TTL);
+      case SPILL -> new ScaleScenarios(workload, manager).spill();
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import java.util.concurrent.CompletableFuture;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.spi.utils.Enablement;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import java.util.List;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import java.util.SplittableRandom;
+import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.segment.spi.V1Constants;
+import static com.google.common.base.Preconditions.checkState;
+
+/** Loading, replacing and dropping the fixture's segments, in a JVM that has just started. */
+final class SegmentScenarios {
+  private static final int ROUNDS = 2;
+
+  private final Workload workload;
+  private final Manager manager;
+
+  SegmentScenarios(Workload workload, Manager manager) {
+    this.workload = workload;
+    this.manager = manager;
+  }
+
+  void loadAndDrop() {
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      List<ImmutableSegment> segments = table.openSegments();
+      PartitionUpsertMetadataManager partition = table.manager();
+      long heap = Meters.liveHeapBytes();
+      reportLoad("Load, ns a key", table, () -> segments.forEach(partition::addSegment));
+      Meters.report("Heap, bytes a key", (double) (Meters.liveHeapBytes() - heap) / Fixture.KEYS);
+      Meters.report("Full collection, ms", Meters.nanosOf(System::gc) / 1e6);
+      Meters.report("Drop a segment, ms", Meters.nanosOf(() -> segments.subList(0, ROUNDS).forEach(partition::removeSegment)) / ROUNDS / 1e6);
+      checkState(table.keyCount() == Fixture.KEYS - (long) ROUNDS * Fixture.SEGMENT_ROWS);
+    }
+  }
+
+  void preload() {
+    try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setSnapshot(Enablement.ENABLE))) {
+      List<ImmutableSegment> segments = table.openSegments();
+      for (ImmutableSegment segment : segments) {
+        ((ImmutableSegmentImpl) segment).persistDocIdsSnapshot(V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME, new ThreadSafeMutableRoaringBitmap(SegmentRows.allDocs(segment)));
+      }
+      PartitionUpsertMetadataManager partition = table.manager();
+      reportLoad("Preload, ns a key", table, () -> segments.forEach(partition::preloadSegment));
+    }
+  }
+
+  void loadOnTwoThreads() {
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      List<ImmutableSegment> segments = table.openSegments();
+      PartitionUpsertMetadataManager partition = table.manager();
+      int half = segments.size() / 2;
+      reportLoad(
+          "Load on two threads, ns a key", table,
+          () -> {
+            CompletableFuture<Void> other = inBackground(() -> segments.subList(0, half).forEach(partition::addSegment));
+            segments.subList(half, segments.size()).forEach(partition::addSegment);
+            other.join();
+          });
+    }
+  }
+
+  void consumeBesideLoad() {
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      List<ImmutableSegment> segments = table.openSegments();
+      RecordStream stream = new RecordStream(table, workload, Integer.MAX_VALUE);
+      stream.nanosPerUpdate(Fixture.KEYS, 10_000);
+      stream.takeLongestMillis();
+      PartitionUpsertMetadataManager partition = table.manager();
+      CompletableFuture<Void> load = inBackground(() -> segments.forEach(partition::addSegment));
+      while (!load.isDone()) {
+        stream.nanosPerUpdate(Fixture.KEYS, 100);
+      }
+      load.join();
+      Meters.report("Longest addRecord beside a load, ms", stream.takeLongestMillis());
+    }
+  }
+
+  /** Each committed segment has two updates for each of its keys. */
+  void commit(boolean compacts) {
+    try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setEnableCommitTimeCompaction(compacts)).loaded()) {
+      double nanos = 0;
+      for (int round = 0; round < ROUNDS; round++) {
+        ConsumingSegment consuming = table.nextConsuming(Fixture.SEGMENT_ROWS);
+        long[] keys = new SplittableRandom(round).longs(Fixture.SEGMENT_ROWS / 2, 0, Fixture.KEYS).toArray();
+        for (int row = 0; row < Fixture.SEGMENT_ROWS; row++) {
+          checkState(!consuming.ingest(workload.update(keys[row % keys.length], table.nextTime())).refused());
+        }
+        ImmutableSegment sealed = table.seal(consuming);
+        nanos += Meters.nanosOf(() -> table.manager().replaceSegment(sealed, consuming.getSegment()));
+      }
+      checkState(table.keyCount() == Fixture.KEYS);
+      Meters.report(compacts ? "Replace at commit with compaction, ms" : "Replace at commit, ms", nanos / ROUNDS / 1e6);
+    }
+  }
+
+  private static CompletableFuture<Void> inBackground(Runnable work) {
+    return CompletableFuture.runAsync(work, task -> new Thread(task).start());
+  }
+
+  private static void reportLoad(String name, BenchTable table, Runnable load) {
+    Meters.report(name, Meters.nanosOf(load) / Fixture.KEYS);
+    checkState(table.keyCount() == Fixture.KEYS);
+  }
+}

@@ -1,0 +1,37 @@
+package org.apache.pinot.segment.local.upsert.kit.bench;
+
+import com.sun.management.ThreadMXBean;
+
+import java.util.Arrays;
+import org.junit.jupiter.params.provider.EnumSource;
+import java.lang.management.ManagementFactory;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class AllocationTest {
+  private static final int KEYS = 50_000;
+
+  /** Only Pinot's bitmaps may allocate, which they do once for many rows. */
+  @ParameterizedTest
+  @EnumSource(names = {"LONG", "UUID_TEXT"})
+  void addRecordOfAnExistingKeyAllocatesNothingOfItsOwn(Workload workload) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    try (BenchTable table = new BenchTable(workload, Manager.KIT)) {
+      PartitionUpsertMetadataManager manager = table.manager();
+      long allocated = 0;
+      for (int round = 0; round < 2; round++) {
+        MutableSegment segment = table.nextConsuming(1).getSegment();
+        RecordInfo[] records = new RecordInfo[KEYS];
+        Arrays.setAll(records, key -> new RecordInfo(new PrimaryKey(workload.key(key)), key, table.nextTime(), false));
+        long before = threads.getCurrentThreadAllocatedBytes();
+        Arrays.stream(records).forEach(record -> manager.addRecord(segment, record));
+        allocated = threads.getCurrentThreadAllocatedBytes() - before;
+      }
+      assertThat(allocated / KEYS).isLessThan(4);
+    }
+  }
+}
