@@ -1,25 +1,26 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-import java.io.File;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.pinot.spi.env.PinotConfiguration;
-import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
-import org.apache.pinot.segment.local.data.manager.TableDataManager;
-import org.apache.pinot.spi.config.table.TableType;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.pinot.spi.config.table.UpsertConfig;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pinot's debug API shows only what getOrCreatePartitionManager throws, so init must not throw. */
 class TableStartTest {
@@ -29,9 +30,20 @@ class TableStartTest {
 
   private OffHeapTableUpsertMetadataManager start(String pinotVersion) {
     Schema schema =
-        new Schema.SchemaBuilder().setSchemaName("t").addSingleValueDimension("id", DataType.LONG).addSingleValueDimension("blob", DataType.BYTES)
-            .addDateTime("ts", DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS").setPrimaryKeyColumns(List.of("id")).build();
-    TableConfig table = new TableConfigBuilder(TableType.REALTIME).setTableName("t").setTimeColumnName("ts").setNullHandlingEnabled(true).setUpsertConfig(upsert).build();
+        new Schema.SchemaBuilder()
+            .setSchemaName("t")
+            .addSingleValueDimension("id", DataType.LONG)
+            .addSingleValueDimension("blob", DataType.BYTES)
+            .addDateTime("ts", DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS")
+            .setPrimaryKeyColumns(List.of("id"))
+            .build();
+    TableConfig table =
+        new TableConfigBuilder(TableType.REALTIME)
+            .setTableName("t")
+            .setTimeColumnName("ts")
+            .setNullHandlingEnabled(true)
+            .setUpsertConfig(upsert)
+            .build();
     TableDataManager server = mock(TableDataManager.class);
     when(server.getTableDataDir()).thenReturn(directory);
     OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager(pinotVersion);
@@ -43,16 +55,31 @@ class TableStartTest {
   @ValueSource(strings = {"1.4.0", "1.6.0", "1.50.0", "UNKNOWN"})
   void anotherPinotIsNamed(String version) {
     OffHeapTableUpsertMetadataManager manager = start(version);
-    assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0)).hasMessageContainingAll("1.5.x", "Pinot " + version);
+    assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
+        .hasMessageContainingAll("1.5.x", "Pinot " + version);
   }
 
   @Test
   void allMistakesAreReportedTogether() {
     upsert.setEnableCommitTimeCompaction(true);
-    upsert.setMetadataManagerConfigs(Map.of("index.maxMemroy", "1GB", "index.maxMemory", "lots", "index.spillDir", "here", "merge.blob", "overwrit"));
+    upsert.setMetadataManagerConfigs(
+        Map.of(
+            "index.maxMemroy",
+            "1GB",
+            "index.maxMemory",
+            "lots",
+            "index.spillDir",
+            "here",
+            "merge.blob",
+            "overwrit"));
     OffHeapTableUpsertMetadataManager manager = start("1.5.1");
     assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
-        .hasMessageContainingAll("Use 'index.maxMemory'", "'lots' is no size", "'here' is no absolute path", "overwrit", "dictionary-encoded");
+        .hasMessageContainingAll(
+            "Use 'index.maxMemory'",
+            "'lots' is no size",
+            "'here' is no absolute path",
+            "overwrit",
+            "dictionary-encoded");
   }
 
   @ParameterizedTest
@@ -60,7 +87,8 @@ class TableStartTest {
   void sizesAreReadAsPeopleWriteThem(String size) throws IOException {
     upsert.setMetadataManagerConfigs(Map.of(" Index.MaxMemory", size));
     try (OffHeapTableUpsertMetadataManager manager = start("1.5.1")) {
-      assertThat(manager.getOrCreatePartitionManager(0)).isSameAs(manager.getOrCreatePartitionManager(0));
+      assertThat(manager.getOrCreatePartitionManager(0))
+          .isSameAs(manager.getOrCreatePartitionManager(0));
       manager.stop();
     }
   }

@@ -1,21 +1,21 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
 import java.util.function.Consumer;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;
-import org.apache.pinot.segment.spi.ImmutableSegment;
-import java.util.List;
-import org.apache.pinot.spi.metrics.NoopPinotMetricsRegistry;
-import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.spi.metrics.PinotMetricUtils;
-import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
-import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import static java.util.Objects.requireNonNull;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.metrics.PinotMetricUtils;
 
 /** One partition's upsert manager, called directly so that only its own work is timed. */
 final class BenchTable implements AutoCloseable {
@@ -39,8 +39,13 @@ final class BenchTable implements AutoCloseable {
     this(workload, workload.schema(), workload.config(manager), manager, settings);
   }
 
-  BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings) {
-    
+  BenchTable(
+      Workload workload,
+      Schema schema,
+      TableConfig config,
+      Manager manager,
+      Consumer<UpsertConfig> settings) {
+
     this.workload = workload;
     upserts = manager != Manager.NO_UPSERT;
     settings.accept(requireNonNull(config.getUpsertConfig()));
@@ -74,7 +79,11 @@ final class BenchTable implements AutoCloseable {
 
   ConsumingSegment nextConsuming(int capacity) {
     ConsumingSegment segment =
-        factory.consuming(factory.consumingName(sequence++, Fixture.START_TIME), Fixture.START_TIME, capacity, upserts ? manager() : null);
+        factory.consuming(
+            factory.consumingName(sequence++, Fixture.START_TIME),
+            Fixture.START_TIME,
+            capacity,
+            upserts ? manager() : null);
     manager().trackSegmentForUpsertView(segment.getSegment());
     return segment;
   }

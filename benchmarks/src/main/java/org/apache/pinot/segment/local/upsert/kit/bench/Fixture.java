@@ -1,11 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.ArrayList;
 import java.nio.file.Files;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 
 /** A workload's sealed segments, built once and kept for later runs. */
@@ -24,14 +24,18 @@ final class Fixture {
 
   /** Builds the segments that are missing, and returns all their names. */
   static List<String> segmentsOf(Workload workload) {
-    SegmentFactory factory = new SegmentFactory(workload.config(Manager.STOCK), workload.schema(), directoryOf(workload));
+    SegmentFactory factory =
+        new SegmentFactory(
+            workload.config(Manager.STOCK), workload.schema(), directoryOf(workload));
     List<String> names = new ArrayList<>();
     for (int sequence = 0; sequence < SEGMENTS; sequence++) {
       String name = factory.consumingName(sequence, START_TIME);
       names.add(name);
       if (!Files.exists(factory.directory().resolve(name))) {
         List<Map<String, Object>> rows =
-            LongStream.range((long) sequence * SEGMENT_ROWS, (sequence + 1L) * SEGMENT_ROWS).mapToObj(key -> workload.wholeRow(key, START_TIME + key)).toList();
+            LongStream.range((long) sequence * SEGMENT_ROWS, (sequence + 1L) * SEGMENT_ROWS)
+                .mapToObj(key -> workload.wholeRow(key, START_TIME + key))
+                .toList();
         factory.install(name, factory.build(name, rows, START_TIME));
       }
     }

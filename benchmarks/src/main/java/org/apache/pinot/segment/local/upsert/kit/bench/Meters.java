@@ -1,11 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 
 /** Measures this process, and prints results for {@link Forks} to read. */
 final class Meters {
@@ -31,7 +31,13 @@ final class Meters {
   /** Resident memory that no file backs. The heap is touched at start, so it adds nothing later. */
   static long residentBytes() {
     try (Stream<String> status = Files.lines(Path.of("/proc/self/status"))) {
-      return 1024 * Long.parseLong(status.filter(line -> line.startsWith("RssAnon")).findFirst().orElseThrow().replaceAll("\\D", ""));
+      return 1024
+          * Long.parseLong(
+              status
+                  .filter(line -> line.startsWith("RssAnon"))
+                  .findFirst()
+                  .orElseThrow()
+                  .replaceAll("\\D", ""));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

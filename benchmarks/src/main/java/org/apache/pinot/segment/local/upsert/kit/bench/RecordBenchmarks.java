@@ -1,29 +1,30 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
-import org.apache.pinot.spi.data.readers.GenericRow;
-import java.io.IOException;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
-import org.apache.pinot.segment.spi.MutableSegment;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.spi.data.readers.PrimaryKey;
-import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Warmup;
-import static com.google.common.base.Preconditions.checkState;
 
 /** The cost of one update of an existing key. Each iteration fills a new consuming segment. */
 @BenchmarkMode(Mode.SingleShotTime)
@@ -71,7 +72,14 @@ public class RecordBenchmarks {
     @Setup(Level.Iteration)
     public void make(RecordBenchmarks run) {
       run.consuming = run.table.nextConsuming(1);
-      Arrays.setAll(all, docId -> new RecordInfo(new PrimaryKey(run.workload.key(run.nextKey())), docId, run.table.nextTime(), false));
+      Arrays.setAll(
+          all,
+          docId ->
+              new RecordInfo(
+                  new PrimaryKey(run.workload.key(run.nextKey())),
+                  docId,
+                  run.table.nextTime(),
+                  false));
     }
   }
 
@@ -84,7 +92,12 @@ public class RecordBenchmarks {
     public void make(RecordBenchmarks run) {
       all = new GenericRow[run.workload.isPartial() ? PARTIAL_UPDATES : UPDATES];
       run.consuming = run.table.nextConsuming(all.length);
-      Arrays.setAll(all, unused -> run.consuming.transform(run.workload.update(run.nextKey(), run.table.nextTime())).get(0));
+      Arrays.setAll(
+          all,
+          unused ->
+              run.consuming
+                  .transform(run.workload.update(run.nextKey(), run.table.nextTime()))
+                  .get(0));
     }
   }
 

@@ -1,15 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.pinot.segment.spi.MutableSegment;
-import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.spi.data.readers.PrimaryKey;
-import org.apache.pinot.segment.local.upsert.RecordInfo;
 import java.util.SplittableRandom;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
-import static java.util.Objects.requireNonNull;
-import static com.google.common.base.Preconditions.checkState;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
 
 /** Feeds addRecord alone, a consuming segment at a time, and keeps the longest call. */
 final class RecordStream {
@@ -33,10 +34,13 @@ final class RecordStream {
     return add(key, table.nextTime(), true);
   }
 
-  /** Checks by a late event that the index holds the key, and by a new one that it finds its row. */
+  /**
+   * Checks by a late event that the index holds the key, and by a new one that it finds its row.
+   */
   void verifyFirstWrite(long key) {
     add(key, 0, false);
-    ThreadSafeMutableRoaringBitmap valid = requireNonNull(segments.get((int) (key / segmentRows)).getValidDocIds());
+    ThreadSafeMutableRoaringBitmap valid =
+        requireNonNull(segments.get((int) (key / segmentRows)).getValidDocIds());
     checkState(valid.contains((int) (key % segmentRows)), "Key %s has no valid row", key);
     add(key);
     checkState(!valid.contains((int) (key % segmentRows)), "Key %s has two valid rows", key);
@@ -58,7 +62,11 @@ final class RecordStream {
 
   /** The mean time of updates of random keys. */
   double nanosPerUpdate(long keys, int updates) {
-    return new SplittableRandom(table.nextTime()).longs(updates, 0, keys).map(this::add).average().orElseThrow();
+    return new SplittableRandom(table.nextTime())
+        .longs(updates, 0, keys)
+        .map(this::add)
+        .average()
+        .orElseThrow();
   }
 
   /** The longest call since this was last asked. */

@@ -1,14 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
-import org.apache.pinot.spi.data.readers.GenericRow;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import org.openjdk.jmh.annotations.Level;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -17,7 +18,6 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** The whole indexing of an event of a key, a time and one merged column. */

@@ -1,20 +1,19 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
 import com.clearspring.analytics.stream.cardinality.HyperLogLog;
-import org.apache.datasketches.theta.UpdateSketch;
-
-import org.apache.pinot.spi.data.ComplexFieldSpec;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.data.DimensionFieldSpec;
-import org.apache.pinot.spi.data.FieldSpec;
 import java.util.List;
 import java.util.Map;
-import org.apache.pinot.core.common.ObjectSerDeUtils;
-import org.roaringbitmap.RoaringBitmap;
+import org.apache.datasketches.theta.UpdateSketch;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
-import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.core.common.ObjectSerDeUtils;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.ComplexFieldSpec;
+import org.apache.pinot.spi.data.DimensionFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One rule or transform on column x, with the values that events give it. */
 public enum RuleCase {
@@ -58,23 +57,35 @@ public enum RuleCase {
     config.getIndexingConfig().setNullHandlingEnabled(true);
     config.getIndexingConfig().setNoDictionaryColumns(List.of("x"));
     return new BenchTable(
-        Workload.LONG, schema, config, manager,
+        Workload.LONG,
+        schema,
+        config,
+        manager,
         upsert -> {
           upsert.setMode(UpsertConfig.Mode.PARTIAL);
           if (stockHasIt()) {
             upsert.setPartialUpsertStrategies(Map.of("x", UpsertConfig.Strategy.valueOf(name())));
           } else {
-            upsert.setMetadataManagerConfigs(Map.of(this == TRANSFORM ? "transform.x" : "merge.x", rule));
+            upsert.setMetadataManagerConfigs(
+                Map.of(this == TRANSFORM ? "transform.x" : "merge.x", rule));
           }
         });
   }
 
   private FieldSpec field() {
     if (this == MAP_MERGE) {
-      return new ComplexFieldSpec("x", DataType.MAP, true,
-          Map.of("key", new DimensionFieldSpec("key", DataType.STRING, true), "value", new DimensionFieldSpec("value", DataType.INT, true)));
+      return new ComplexFieldSpec(
+          "x",
+          DataType.MAP,
+          true,
+          Map.of(
+              "key",
+              new DimensionFieldSpec("key", DataType.STRING, true),
+              "value",
+              new DimensionFieldSpec("value", DataType.INT, true)));
     }
-    return new DimensionFieldSpec("x", DataType.valueOf(type.replace("[]", "")), !type.endsWith("[]"));
+    return new DimensionFieldSpec(
+        "x", DataType.valueOf(type.replace("[]", "")), !type.endsWith("[]"));
   }
 
   /** A value for one of a few variants, so that stored values stay small. */

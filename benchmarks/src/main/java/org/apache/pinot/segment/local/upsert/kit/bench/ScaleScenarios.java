@@ -1,20 +1,20 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import static com.google.common.base.Preconditions.checkState;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import org.apache.pinot.spi.utils.Enablement;
-import java.nio.file.Files;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import static com.google.common.base.Preconditions.checkState;
+import org.apache.pinot.spi.utils.Enablement;
 
 /** Growth, churn and spilling. Keys arrive through addRecord, with no rows behind them. */
 final class ScaleScenarios {
@@ -48,12 +48,19 @@ final class ScaleScenarios {
         long from = keys;
         keys = (long) step * Fixture.KEYS;
         String at = " at %,d keys".formatted(keys);
-        Meters.report("New key, ns" + at, LongStream.range(from, keys).map(stream::add).average().orElseThrow());
+        Meters.report(
+            "New key, ns" + at,
+            LongStream.range(from, keys).map(stream::add).average().orElseThrow());
         Meters.report("Longest addRecord, ms" + at, stream.takeLongestMillis());
-        Meters.report("Resident bytes a key" + at, (double) (Meters.residentBytes() - resident) / keys);
+        Meters.report(
+            "Resident bytes a key" + at, (double) (Meters.residentBytes() - resident) / keys);
         Meters.report("Heap bytes a key" + at, (double) (Meters.liveHeapBytes() - heap) / keys);
       }
-      new SplittableRandom(1).longs(0, keys).distinct().limit(SAMPLE).forEach(stream::verifyFirstWrite);
+      new SplittableRandom(1)
+          .longs(0, keys)
+          .distinct()
+          .limit(SAMPLE)
+          .forEach(stream::verifyFirstWrite);
       Meters.report("Update at the end, ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
       checkState(table.keyCount() == keys);
     }
@@ -70,20 +77,31 @@ final class ScaleScenarios {
       long resident = Meters.residentBytes();
       RecordStream stream = new RecordStream(table, workload, CHURN_KEYS / CHURN_SEGMENTS);
       for (int turn = 1; turn <= 10; turn++) {
-        passThrough(table, stream, LongStream.range((turn - 1L) * CHURN_KEYS, (long) turn * CHURN_KEYS), byTtl);
+        passThrough(
+            table,
+            stream,
+            LongStream.range((turn - 1L) * CHURN_KEYS, (long) turn * CHURN_KEYS),
+            byTtl);
         if (turn <= 2 || turn % 5 == 0) {
-          Meters.report("Resident MB after turn " + turn, (Meters.residentBytes() - resident) / MEGABYTE);
+          Meters.report(
+              "Resident MB after turn " + turn, (Meters.residentBytes() - resident) / MEGABYTE);
         }
       }
-      passThrough(table, stream, LongStream.range(0, 2L * CHURN_KEYS).map(i -> i % (CHURN_KEYS / 20)), byTtl);
+      passThrough(
+          table,
+          stream,
+          LongStream.range(0, 2L * CHURN_KEYS).map(i -> i % (CHURN_KEYS / 20)),
+          byTtl);
       checkState(table.keyCount() == CHURN_KEYS / 20);
       // Memory of dropped segments is returned in the background.
       Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
-      Meters.report("Resident MB with 5% of the keys left", (Meters.residentBytes() - resident) / MEGABYTE);
+      Meters.report(
+          "Resident MB with 5% of the keys left", (Meters.residentBytes() - resident) / MEGABYTE);
     }
   }
 
-  private static void passThrough(BenchTable table, RecordStream stream, LongStream keys, boolean byTtl) {
+  private static void passThrough(
+      BenchTable table, RecordStream stream, LongStream keys, boolean byTtl) {
     PrimitiveIterator.OfLong remaining = keys.iterator();
     while (remaining.hasNext()) {
       for (int row = 0; row < CHURN_KEYS / CHURN_SEGMENTS; row++) {
@@ -99,24 +117,38 @@ final class ScaleScenarios {
     long keys = 4L * Fixture.KEYS;
     for (boolean spills : new boolean[] {false, true}) {
       String where = spills ? "spilled and cached" : "in memory";
-      try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setMetadataManagerConfigs(spills ? Map.of("index.maxMemory", "0") : Map.of()))) {
+      try (BenchTable table =
+          new BenchTable(
+              workload,
+              manager,
+              upsert ->
+                  upsert.setMetadataManagerConfigs(
+                      spills ? Map.of("index.maxMemory", "0") : Map.of()))) {
         RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS);
-        Meters.report("New key " + where + ", ns", LongStream.range(0, keys).map(stream::add).average().orElseThrow());
+        Meters.report(
+            "New key " + where + ", ns",
+            LongStream.range(0, keys).map(stream::add).average().orElseThrow());
         Meters.report("Update " + where + ", ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
         Meters.report("Longest addRecord " + where + ", ms", stream.takeLongestMillis());
         String limitFile = System.getProperty("memoryLimitFile");
         if (spills && limitFile != null) {
-          underCap(Path.of(limitFile), Meters.residentBytes() + table.kitStats().spilledBytes() / 2, stream, keys);
+          underCap(
+              Path.of(limitFile),
+              Meters.residentBytes() + table.kitStats().spilledBytes() / 2,
+              stream,
+              keys);
         }
       }
     }
   }
 
-  private static void underCap(Path limitFile, long cap, RecordStream stream, long keys) throws IOException {
+  private static void underCap(Path limitFile, long cap, RecordStream stream, long keys)
+      throws IOException {
     String before = Files.readString(limitFile);
     Files.writeString(limitFile, Long.toString(cap));
     try {
-      Meters.report("Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50));
+      Meters.report(
+          "Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50));
     } finally {
       Files.writeString(limitFile, before);
     }

@@ -37,7 +37,8 @@ public enum Scenario {
       case GROW_4_TIMES -> new ScaleScenarios(workload, manager).grow(4);
       case GROW_20_TIMES -> new ScaleScenarios(workload, manager).grow(20);
       case GROW_60_TIMES -> new ScaleScenarios(workload, manager).grow(60);
-      case CHURN_BY_TTL, CHURN_BY_DROPS -> new ScaleScenarios(workload, manager).churn(this == CHURN_BY_TTL);
+      case CHURN_BY_TTL, CHURN_BY_DROPS ->
+          new ScaleScenarios(workload, manager).churn(this == CHURN_BY_TTL);
       case SPILL -> new ScaleScenarios(workload, manager).spill();
     }
   }

@@ -1,17 +1,18 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.concurrent.CompletableFuture;
-import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
-import org.apache.pinot.spi.utils.Enablement;
-import org.apache.pinot.segment.spi.ImmutableSegment;
-import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
-import java.util.List;
-import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
-import java.util.SplittableRandom;
-import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
-import org.apache.pinot.segment.spi.V1Constants;
 import static com.google.common.base.Preconditions.checkState;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.V1Constants;
+import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.spi.utils.Enablement;
 
 /** Loading, replacing and dropping the fixture's segments, in a JVM that has just started. */
 final class SegmentScenarios {
@@ -33,16 +34,24 @@ final class SegmentScenarios {
       reportLoad("Load, ns a key", table, () -> segments.forEach(partition::addSegment));
       Meters.report("Heap, bytes a key", (double) (Meters.liveHeapBytes() - heap) / Fixture.KEYS);
       Meters.report("Full collection, ms", Meters.nanosOf(System::gc) / 1e6);
-      Meters.report("Drop a segment, ms", Meters.nanosOf(() -> segments.subList(0, ROUNDS).forEach(partition::removeSegment)) / ROUNDS / 1e6);
+      Meters.report(
+          "Drop a segment, ms",
+          Meters.nanosOf(() -> segments.subList(0, ROUNDS).forEach(partition::removeSegment))
+              / ROUNDS
+              / 1e6);
       checkState(table.keyCount() == Fixture.KEYS - (long) ROUNDS * Fixture.SEGMENT_ROWS);
     }
   }
 
   void preload() {
-    try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setSnapshot(Enablement.ENABLE))) {
+    try (BenchTable table =
+        new BenchTable(workload, manager, upsert -> upsert.setSnapshot(Enablement.ENABLE))) {
       List<ImmutableSegment> segments = table.openSegments();
       for (ImmutableSegment segment : segments) {
-        ((ImmutableSegmentImpl) segment).persistDocIdsSnapshot(V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME, new ThreadSafeMutableRoaringBitmap(SegmentRows.allDocs(segment)));
+        ((ImmutableSegmentImpl) segment)
+            .persistDocIdsSnapshot(
+                V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME,
+                new ThreadSafeMutableRoaringBitmap(SegmentRows.allDocs(segment)));
       }
       PartitionUpsertMetadataManager partition = table.manager();
       reportLoad("Preload, ns a key", table, () -> segments.forEach(partition::preloadSegment));
@@ -55,9 +64,11 @@ final class SegmentScenarios {
       PartitionUpsertMetadataManager partition = table.manager();
       int half = segments.size() / 2;
       reportLoad(
-          "Load on two threads, ns a key", table,
+          "Load on two threads, ns a key",
+          table,
           () -> {
-            CompletableFuture<Void> other = inBackground(() -> segments.subList(0, half).forEach(partition::addSegment));
+            CompletableFuture<Void> other =
+                inBackground(() -> segments.subList(0, half).forEach(partition::addSegment));
             segments.subList(half, segments.size()).forEach(partition::addSegment);
             other.join();
           });
@@ -82,19 +93,28 @@ final class SegmentScenarios {
 
   /** Each committed segment has two updates for each of its keys. */
   void commit(boolean compacts) {
-    try (BenchTable table = new BenchTable(workload, manager, upsert -> upsert.setEnableCommitTimeCompaction(compacts)).loaded()) {
+    try (BenchTable table =
+        new BenchTable(workload, manager, upsert -> upsert.setEnableCommitTimeCompaction(compacts))
+            .loaded()) {
       double nanos = 0;
       for (int round = 0; round < ROUNDS; round++) {
         ConsumingSegment consuming = table.nextConsuming(Fixture.SEGMENT_ROWS);
-        long[] keys = new SplittableRandom(round).longs(Fixture.SEGMENT_ROWS / 2, 0, Fixture.KEYS).toArray();
+        long[] keys =
+            new SplittableRandom(round).longs(Fixture.SEGMENT_ROWS / 2, 0, Fixture.KEYS).toArray();
         for (int row = 0; row < Fixture.SEGMENT_ROWS; row++) {
-          checkState(!consuming.ingest(workload.update(keys[row % keys.length], table.nextTime())).refused());
+          checkState(
+              !consuming
+                  .ingest(workload.update(keys[row % keys.length], table.nextTime()))
+                  .refused());
         }
         ImmutableSegment sealed = table.seal(consuming);
-        nanos += Meters.nanosOf(() -> table.manager().replaceSegment(sealed, consuming.getSegment()));
+        nanos +=
+            Meters.nanosOf(() -> table.manager().replaceSegment(sealed, consuming.getSegment()));
       }
       checkState(table.keyCount() == Fixture.KEYS);
-      Meters.report(compacts ? "Replace at commit with compaction, ms" : "Replace at commit, ms", nanos / ROUNDS / 1e6);
+      Meters.report(
+          compacts ? "Replace at commit with compaction, ms" : "Replace at commit, ms",
+          nanos / ROUNDS / 1e6);
     }
   }
 

@@ -1,20 +1,20 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import org.apache.pinot.spi.data.FieldSpec.DataType;
 import it.unimi.dsi.fastutil.HashCommon;
-import org.apache.pinot.spi.config.table.HashFunction;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
-import org.apache.pinot.spi.config.table.TableType;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.spi.config.table.HashFunction;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 
 /** A table's shape, and its keys and rows as functions of a number. */
 public enum Workload {
@@ -29,7 +29,8 @@ public enum Workload {
 
   private static final int PAYLOAD_COLUMNS = 18;
   private static final int RAW_COLUMNS = 6;
-  private static final List<DataType> PAYLOAD_TYPES = List.of(DataType.STRING, DataType.LONG, DataType.DOUBLE, DataType.INT);
+  private static final List<DataType> PAYLOAD_TYPES =
+      List.of(DataType.STRING, DataType.LONG, DataType.DOUBLE, DataType.INT);
 
   final String label;
 
@@ -95,20 +96,23 @@ public enum Workload {
     Schema.SchemaBuilder schema =
         new Schema.SchemaBuilder()
             .setSchemaName("bench")
-            .addSingleValueDimension("id", key(0)[0] instanceof Long ? DataType.LONG : DataType.STRING)
+            .addSingleValueDimension(
+                "id", key(0)[0] instanceof Long ? DataType.LONG : DataType.STRING)
             .addDateTime("ts", DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS")
             .setPrimaryKeyColumns(this == COMPOSITE ? List.of("id", "tenant") : List.of("id"));
     if (this == COMPOSITE) {
       schema.addSingleValueDimension("tenant", DataType.STRING);
     }
     for (int column = 0; column < payloadColumns(); column++) {
-      schema.addSingleValueDimension("c" + column, PAYLOAD_TYPES.get(column % PAYLOAD_TYPES.size()));
+      schema.addSingleValueDimension(
+          "c" + column, PAYLOAD_TYPES.get(column % PAYLOAD_TYPES.size()));
     }
     return schema.build();
   }
 
   TableConfig config(Manager manager) {
-    UpsertConfig upsert = new UpsertConfig(isPartial() ? UpsertConfig.Mode.PARTIAL : UpsertConfig.Mode.FULL);
+    UpsertConfig upsert =
+        new UpsertConfig(isPartial() ? UpsertConfig.Mode.PARTIAL : UpsertConfig.Mode.FULL);
     upsert.setHashFunction(this == HASHED ? HashFunction.MURMUR3 : HashFunction.NONE);
     if (manager == Manager.KIT) {
       upsert.setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
@@ -117,7 +121,10 @@ public enum Workload {
         .setTableName("bench")
         .setTimeColumnName("ts")
         .setNullHandlingEnabled(isPartial())
-        .setNoDictionaryColumns(IntStream.range(0, this == PARTIAL_RAW ? RAW_COLUMNS : 0).mapToObj(column -> "c" + column).toList())
+        .setNoDictionaryColumns(
+            IntStream.range(0, this == PARTIAL_RAW ? RAW_COLUMNS : 0)
+                .mapToObj(column -> "c" + column)
+                .toList())
         .setUpsertConfig(upsert)
         .build();
   }

@@ -1,16 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import com.sun.management.ThreadMXBean;
-
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.lang.management.ManagementFactory;
-import org.apache.pinot.segment.spi.MutableSegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.spi.data.readers.PrimaryKey;
-import org.apache.pinot.segment.local.upsert.RecordInfo;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class AllocationTest {
   private static final int KEYS = 50_000;
@@ -26,7 +26,9 @@ class AllocationTest {
       for (int round = 0; round < 2; round++) {
         MutableSegment segment = table.nextConsuming(1).getSegment();
         RecordInfo[] records = new RecordInfo[KEYS];
-        Arrays.setAll(records, key -> new RecordInfo(new PrimaryKey(workload.key(key)), key, table.nextTime(), false));
+        Arrays.setAll(
+            records,
+            key -> new RecordInfo(new PrimaryKey(workload.key(key)), key, table.nextTime(), false));
         long before = threads.getCurrentThreadAllocatedBytes();
         Arrays.stream(records).forEach(record -> manager.addRecord(segment, record));
         allocated = threads.getCurrentThreadAllocatedBytes() - before;

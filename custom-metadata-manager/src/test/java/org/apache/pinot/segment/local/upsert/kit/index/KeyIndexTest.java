@@ -1,28 +1,29 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
-import java.util.stream.IntStream;
-import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
-import java.util.Map;
-import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
-import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class KeyIndexTest implements Liveness {
   private static final long DEAD = 1;
@@ -61,8 +62,17 @@ class KeyIndexTest implements Liveness {
   }
 
   @ParameterizedTest
-  @CsvSource({"WORD,false,999", "PAIR,false,999", "BYTES,false,999", "WORD,true,999", "BYTES,true,999", "PAIR,true,1", "BYTES,false,0"})
-  void behavesAsAMapThroughGrowthRemovalAndSpilling(KeyForm keyForm, boolean blobs, long limitInMegabytes) {
+  @CsvSource({
+    "WORD,false,999",
+    "PAIR,false,999",
+    "BYTES,false,999",
+    "WORD,true,999",
+    "BYTES,true,999",
+    "PAIR,true,1",
+    "BYTES,false,0"
+  })
+  void behavesAsAMapThroughGrowthRemovalAndSpilling(
+      KeyForm keyForm, boolean blobs, long limitInMegabytes) {
     open(keyForm, blobs, limitInMegabytes << 20);
     Random random = new Random(keyForm.ordinal());
     for (int step = 1; step <= 300_000; step++) {
@@ -103,7 +113,8 @@ class KeyIndexTest implements Liveness {
   void runningOutOfMemoryChangesNoEntry(KeyForm keyForm) throws IOException {
     open(keyForm, true, 1 << 20);
     Files.createFile(directory.resolve("spill"));
-    assertThatThrownBy(() -> IntStream.range(0, 100_000).forEach(number -> put(number, 2))).isInstanceOf(IndexMemoryError.class);
+    assertThatThrownBy(() -> IntStream.range(0, 100_000).forEach(number -> put(number, 2)))
+        .isInstanceOf(IndexMemoryError.class);
     assertMatchesModel(100_000, true);
 
     Files.delete(directory.resolve("spill"));
@@ -171,7 +182,8 @@ class KeyIndexTest implements Liveness {
   }
 
   private void assertMatchesModel(int numbers, boolean blobs) {
-    assertThat(IntStream.range(0, numbers).filter(number -> !matchesModel(number, blobs))).isEmpty();
+    assertThat(IntStream.range(0, numbers).filter(number -> !matchesModel(number, blobs)))
+        .isEmpty();
   }
 
   private boolean matchesModel(int number, boolean blobs) {
@@ -180,6 +192,8 @@ class KeyIndexTest implements Liveness {
       return location == 0 || location == DEAD;
     }
     index.readComparison(value);
-    return location == model.get(number) && index.counter() == number && (blobs ? Arrays.equals(value.bytes, bytesFor(location)) : value.word == -location);
+    return location == model.get(number)
+        && index.counter() == number
+        && (blobs ? Arrays.equals(value.bytes, bytesFor(location)) : value.word == -location);
   }
 }

@@ -14,7 +14,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.Lock;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.tuple.Pair;
-import org.apache.helix.HelixManager;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.core.data.manager.BaseTableDataManager;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
@@ -208,8 +207,6 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
       segment.destroy();
     }
   }
-
-  
 
   @Override
   public Pair<TableConfig, Schema> getCachedTableConfigAndSchema() {

@@ -63,7 +63,15 @@ public final class SegmentCatalog {
                 "getProperty", () -> idealState(table, order.get())));
     return StandIns.of(
         HelixManager.class,
-        Map.of("isConnected", () -> true, "getInstanceName", () -> INSTANCE, "getHelixDataAccessor", () -> accessor, "getHelixPropertyStore", Store::new));
+        Map.of(
+            "isConnected",
+            () -> true,
+            "getInstanceName",
+            () -> INSTANCE,
+            "getHelixDataAccessor",
+            () -> accessor,
+            "getHelixPropertyStore",
+            Store::new));
   }
 
   private static IdealState idealState(String table, List<String> order) {

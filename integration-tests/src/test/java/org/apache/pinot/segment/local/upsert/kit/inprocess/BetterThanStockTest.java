@@ -1,33 +1,33 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import static org.mockito.Mockito.clearInvocations;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.assertRows;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.clearInvocations;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.spy;
+import static org.mockito.Mockito.verify;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import org.apache.pinot.spi.utils.ConsumingSegmentConsistencyModeListener;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.apache.pinot.segment.spi.ImmutableSegment;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
-import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.spi.utils.ConsumingSegmentConsistencyModeListener;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.assertRows;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
-import static org.mockito.Mockito.verify;
-import static org.mockito.Mockito.spy;
-import static org.mockito.Mockito.never;
 
 /** The histories in which the kit keeps rows right where stock does not. */
 class BetterThanStockTest {
@@ -36,7 +36,8 @@ class BetterThanStockTest {
   @ParameterizedTest
   @EnumSource(ConsumingSegmentConsistencyModeListener.Mode.class)
   void anAbortedSegmentLosesNoTotalInAnyMode(ConsumingSegmentConsistencyModeListener.Mode mode) {
-    ConsumingSegmentConsistencyModeListener listener = ConsumingSegmentConsistencyModeListener.getInstance();
+    ConsumingSegmentConsistencyModeListener listener =
+        ConsumingSegmentConsistencyModeListener.getInstance();
     listener.setMode(mode);
     try (EmbeddedTable table = TestTable.totals().open(directory)) {
       send(table, "id", "a", "ts", 1, "n", 100);
@@ -57,19 +58,33 @@ class BetterThanStockTest {
   void interruptionsChangeNoRow(int seed) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     TestTable definition =
-        (seed % 4 == 0 ? new TestTable("FULL", "id STRING", "ts LONG", "n LONG").upsert("dropOutOfOrderRecord", true) : TestTable.totals())
+        (seed % 4 == 0
+                ? new TestTable("FULL", "id STRING", "ts LONG", "n LONG")
+                    .upsert("dropOutOfOrderRecord", true)
+                : TestTable.totals())
             .column("gone BOOLEAN")
             .upsert("deleteRecordColumn", "gone")
             .upsert("enableCommitTimeCompaction", random.nextBoolean())
             .upsert("snapshot", "ENABLE")
             .upsert("preload", random.nextBoolean() ? "ENABLE" : "DISABLE");
     if (seed % 4 != 0) {
-      definition.upsert("consistencyMode", List.of("NONE", "SYNC", "SNAPSHOT").get(random.nextInt(3)));
+      definition.upsert(
+          "consistencyMode", List.of("NONE", "SYNC", "SNAPSHOT").get(random.nextInt(3)));
     }
-    try (EmbeddedTable calm = EmbeddedTable.open(definition.stock(), definition.schema(), directory.resolve("calm"));
+    try (EmbeddedTable calm =
+            EmbeddedTable.open(definition.stock(), definition.schema(), directory.resolve("calm"));
         EmbeddedTable table = definition.open(directory.resolve("kit"))) {
       for (int time = 0; time < 80; time++) {
-        Map<String, Object> event = row("id", "k" + random.nextInt(6), "ts", time / 2 + random.nextInt(4), "n", time, "gone", random.nextInt(9) == 0);
+        Map<String, Object> event =
+            row(
+                "id",
+                "k" + random.nextInt(6),
+                "ts",
+                time / 2 + random.nextInt(4),
+                "n",
+                time,
+                "gone",
+                random.nextInt(9) == 0);
         calm.ingest(event);
         table.ingest(event);
         interrupt(table, random);
@@ -114,7 +129,8 @@ class BetterThanStockTest {
   @ParameterizedTest
   @ValueSource(strings = {"NONE", "SYNC", "SNAPSHOT"})
   void aReloadRevivesNoRowWhoseTombstoneHasExpired(String consistencyMode) {
-    TestTable definition = withDeletes().upsert("deletedKeysTTL", 10).upsert("consistencyMode", consistencyMode);
+    TestTable definition =
+        withDeletes().upsert("deletedKeysTTL", 10).upsert("consistencyMode", consistencyMode);
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "ts", 1);
       String first = table.commit();
@@ -136,13 +152,15 @@ class BetterThanStockTest {
       send(table, "id", "b", "ts", 1000);
       table.commit();
       table.upload(name, List.of(row("id", "c", "ts", 1), row("id", "a", "ts", 1)), 2);
-      assertRows(table, row("id", "a", "ts", 2), row("id", "b", "ts", 1000), row("id", "c", "ts", 1));
+      assertRows(
+          table, row("id", "a", "ts", 2), row("id", "b", "ts", 1000), row("id", "c", "ts", 1));
     }
   }
 
   @Test
   void aMergeNeverReadsASegmentThatWasDroppedPastItsTtl() {
-    TestTable definition = TestTable.totals().upsert("snapshot", "ENABLE").upsert("metadataTTL", 10);
+    TestTable definition =
+        TestTable.totals().upsert("snapshot", "ENABLE").upsert("metadataTTL", 10);
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "ts", 1, "n", 100);
       String old = table.commit();
@@ -156,7 +174,8 @@ class BetterThanStockTest {
   @Test
   void aDropReadsNoRow() {
     try (EmbeddedTable table = withDeletes().open(directory)) {
-      SegmentFactory files = new SegmentFactory(withDeletes().kit(), withDeletes().schema(), directory);
+      SegmentFactory files =
+          new SegmentFactory(withDeletes().kit(), withDeletes().schema(), directory);
       files.install("s", files.build("s", List.of(row("id", "a", "ts", 1)), 1));
       ImmutableSegment segment = spy(files.load("s"));
       table.partitionManager().addSegment(segment);
@@ -172,6 +191,8 @@ class BetterThanStockTest {
   }
 
   private static TestTable withDeletes() {
-    return new TestTable("FULL", "id STRING", "ts LONG", "gone BOOLEAN").upsert("deleteRecordColumn", "gone").upsert("snapshot", "ENABLE");
+    return new TestTable("FULL", "id STRING", "ts LONG", "gone BOOLEAN")
+        .upsert("deleteRecordColumn", "gone")
+        .upsert("snapshot", "ENABLE");
   }
 }

@@ -1,27 +1,27 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import java.math.BigDecimal;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.Arguments;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.pinot.spi.utils.JsonUtils;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.api.Named;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.io.TempDir;
-import com.fasterxml.jackson.core.type.TypeReference;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the histories under resources/cases, whose README gives their format. */
 class CasesTest {
@@ -30,10 +30,16 @@ class CasesTest {
   @TempDir Path directory;
 
   static Stream<Arguments> cases() throws IOException {
-    Path folder = Path.of(System.getProperty("kit.root"), "integration-tests/src/test/resources/cases");
+    Path folder =
+        Path.of(System.getProperty("kit.root"), "integration-tests/src/test/resources/cases");
     try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.toString().endsWith(".json")).sorted().toList().stream()
-          .flatMap(file -> Stream.of("NONE", "SYNC", "SNAPSHOT").map(view -> Arguments.of(Named.of(file.getFileName().toString(), file), view)));
+          .flatMap(
+              file ->
+                  Stream.of("NONE", "SYNC", "SNAPSHOT")
+                      .map(
+                          view ->
+                              Arguments.of(Named.of(file.getFileName().toString(), file), view)));
     }
   }
 
@@ -63,16 +69,26 @@ class CasesTest {
 
   private static TestTable definitionOf(JsonNode history) {
     TestTable table = new TestTable("FULL");
-    history.get("columns").properties().forEach(column -> table.column(column.getKey() + " " + column.getValue().asText()));
+    history
+        .get("columns")
+        .properties()
+        .forEach(column -> table.column(column.getKey() + " " + column.getValue().asText()));
     table.key(history.get("primaryKey").valueStream().map(JsonNode::asText).toArray(String[]::new));
-    history.get("upsertConfig").properties().forEach(field -> table.upsert(field.getKey(), field.getValue()));
-    history.path("tableIndexConfig").properties().forEach(field -> table.indexing(field.getKey(), field.getValue()));
+    history
+        .get("upsertConfig")
+        .properties()
+        .forEach(field -> table.upsert(field.getKey(), field.getValue()));
+    history
+        .path("tableIndexConfig")
+        .properties()
+        .forEach(field -> table.indexing(field.getKey(), field.getValue()));
     return table;
   }
 
   private static void run(String[] command, EmbeddedTable table) {
     Function<String, String> segment =
-        word -> word.equals("sweep") ? EmbeddedTable.SWEEP : table.segmentName(Integer.parseInt(word));
+        word ->
+            word.equals("sweep") ? EmbeddedTable.SWEEP : table.segmentName(Integer.parseInt(word));
     switch (command[0]) {
       case "commit" -> table.commit();
       case "abort" -> table.abort();
@@ -87,7 +103,8 @@ class CasesTest {
     }
   }
 
-  private static void assertRows(EmbeddedTable table, JsonNode expected, JsonNode history) throws IOException {
+  private static void assertRows(EmbeddedTable table, JsonNode expected, JsonNode history)
+      throws IOException {
     List<Map<String, Object>> wanted = new ArrayList<>();
     for (JsonNode row : expected) {
       wanted.add(JsonUtils.jsonNodeToObject(row, OBJECT));
@@ -96,7 +113,15 @@ class CasesTest {
     // Pinot strips a decimal's trailing zeros.
     history.get("columns").properties().stream()
         .filter(column -> column.getValue().asText().equals("BIG_DECIMAL"))
-        .forEach(column -> Stream.concat(wanted.stream(), actual.stream()).forEach(row -> row.computeIfPresent(column.getKey(), (name, value) -> new BigDecimal(value.toString()).stripTrailingZeros())));
+        .forEach(
+            column ->
+                Stream.concat(wanted.stream(), actual.stream())
+                    .forEach(
+                        row ->
+                            row.computeIfPresent(
+                                column.getKey(),
+                                (name, value) ->
+                                    new BigDecimal(value.toString()).stripTrailingZeros())));
     history.path("unchecked").forEach(column -> actual.forEach(row -> row.remove(column.asText())));
     assertThat(TestTable.sorted(actual)).isEqualTo(TestTable.sorted(wanted));
   }

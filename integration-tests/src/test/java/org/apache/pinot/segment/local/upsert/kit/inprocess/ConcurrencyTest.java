@@ -1,34 +1,34 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.IntStream;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.apache.pinot.segment.spi.MutableSegment;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import java.nio.file.Path;
-import org.apache.pinot.spi.data.readers.PrimaryKey;
-import java.util.Random;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
-import org.junit.jupiter.api.io.TempDir;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.PrimaryKey;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Consuming, loading, replacing and dropping at once. A read of freed memory would end the JVM. */
 class ConcurrencyTest {
@@ -47,9 +47,12 @@ class ConcurrencyTest {
 
   @ParameterizedTest
   @CsvSource({"PARTIAL,NONE,false", "PARTIAL,SYNC,false", "FULL,NONE,true", "FULL,SNAPSHOT,false"})
-  void everyEventCountsOnce(String mode, String consistencyMode, boolean compacts) throws Exception {
+  void everyEventCountsOnce(String mode, String consistencyMode, boolean compacts)
+      throws Exception {
     TestTable definition =
-        (mode.equals("PARTIAL") ? TestTable.totals() : new TestTable(mode, "id STRING", "ts LONG", "n LONG"))
+        (mode.equals("PARTIAL")
+                ? TestTable.totals()
+                : new TestTable(mode, "id STRING", "ts LONG", "n LONG"))
             .upsert("consistencyMode", consistencyMode)
             .upsert("enableCommitTimeCompaction", compacts)
             .upsert("snapshot", "ENABLE");
@@ -59,7 +62,12 @@ class ConcurrencyTest {
       List<Future<?>> others =
           List.of(
               repeat(() -> uploadReplaceAndDrop(table)),
-              repeat(() -> committed.stream().skip(random.nextInt(committed.size() + 1)).limit(1).forEach(table::reload)));
+              repeat(
+                  () ->
+                      committed.stream()
+                          .skip(random.nextInt(committed.size() + 1))
+                          .limit(1)
+                          .forEach(table::reload)));
       try {
         consume(table, committed);
       } finally {
@@ -70,7 +78,11 @@ class ConcurrencyTest {
       }
 
       long n = mode.equals("PARTIAL") ? ROUNDS : 1;
-      List<String> expected = TestTable.sorted(IntStream.range(0, KEYS).mapToObj(key -> row("id", "k" + key, "ts", ROUNDS, "n", n)).toList());
+      List<String> expected =
+          TestTable.sorted(
+              IntStream.range(0, KEYS)
+                  .mapToObj(key -> row("id", "k" + key, "ts", ROUNDS, "n", n))
+                  .toList());
       assertThat(TestTable.sorted(table.rows())).isEqualTo(expected);
       assertThat(table.keyCount()).isEqualTo(KEYS);
       table.restart();
@@ -98,7 +110,10 @@ class ConcurrencyTest {
 
   /** Rows older than any event, for the consumer's keys and for others that grow the index. */
   private static void uploadReplaceAndDrop(EmbeddedTable table) {
-    List<Map<String, Object>> rows = IntStream.range(0, 10 * KEYS).mapToObj(key -> row("id", "k" + key, "ts", 0, "n", 0)).toList();
+    List<Map<String, Object>> rows =
+        IntStream.range(0, 10 * KEYS)
+            .mapToObj(key -> row("id", "k" + key, "ts", 0, "n", 0))
+            .toList();
     String name = table.uploadedName("old");
     table.upload(name, rows, 1);
     table.upload(name, rows, 2);
@@ -115,7 +130,11 @@ class ConcurrencyTest {
     Future<?> consumer =
         threads.submit(
             () -> {
-              for (int key = 0; manager.addRecord(segment, new RecordInfo(new PrimaryKey(new Object[] {(long) key}), key, 1L, false)); key++) {
+              for (int key = 0;
+                  manager.addRecord(
+                      segment,
+                      new RecordInfo(new PrimaryKey(new Object[] {(long) key}), key, 1L, false));
+                  key++) {
                 started.countDown();
               }
             });

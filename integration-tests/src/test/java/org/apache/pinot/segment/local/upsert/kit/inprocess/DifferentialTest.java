@@ -1,22 +1,23 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.Consumer;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs random histories on stock and on the kit, and compares rows and key counts after each step.
@@ -46,13 +47,17 @@ class DifferentialTest {
     table = new RandomTable(random);
     TestTable definition = table.definition;
     history.add("seed " + seed + ": " + definition);
-    try (EmbeddedTable onStock = EmbeddedTable.open(definition.stock(), definition.schema(), directory.resolve("stock"));
+    try (EmbeddedTable onStock =
+            EmbeddedTable.open(
+                definition.stock(), definition.schema(), directory.resolve("stock"));
         EmbeddedTable onKit = definition.open(directory.resolve("kit"))) {
       stock = onStock;
       subject = onKit;
       for (int step = 0; step < STEPS; step++) {
         if (!table.offline) {
-          consume(); } changeSegments();
+          consume();
+        }
+        changeSegments();
       }
     }
   }
@@ -112,15 +117,19 @@ class DifferentialTest {
       return;
     }
     both("begin commit", each -> commits.put(each, each.beginCommit()));
-    consume(); both("build", each -> commits.get(each).build());
-    consume(); both("finish commit", each -> commits.get(each).finish());
+    consume();
+    both("build", each -> commits.get(each).build());
+    consume();
+    both("finish commit", each -> commits.get(each).finish());
   }
 
   private void upload(String name) {
     List<Map<String, Object>> events = events();
     // Distinct times, on both sides of the consuming segments'.
     long created = stock.creationTimeMs(random.nextInt(8)) + serial;
-    both("upload " + name + " at " + created + " " + events, each -> each.upload(name, events, created));
+    both(
+        "upload " + name + " at " + created + " " + events,
+        each -> each.upload(name, events, created));
   }
 
   private void restart() {

@@ -1,27 +1,27 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
-import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.apache.pinot.spi.env.PinotConfiguration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
-import org.junit.jupiter.api.io.TempDir;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Memory runs out when the index is at its cap and a file stands in its spill directory's way. */
 class MemoryFaultTest {
@@ -37,16 +37,24 @@ class MemoryFaultTest {
   }
 
   private TestTable capped(TestTable definition) {
-    return definition.setting("index.maxMemory", "64KB").setting("index.spillDir", obstacle.toString());
+    return definition
+        .setting("index.maxMemory", "64KB")
+        .setting("index.spillDir", obstacle.toString());
   }
 
   @ParameterizedTest
   @CsvSource({"FULL,NONE", "FULL,SYNC", "PARTIAL,NONE", "PARTIAL,SNAPSHOT"})
-  void consumptionStopsAndResumesWithEveryRow(String mode, String consistencyMode) throws IOException {
-    TestTable definition = capped(new TestTable(mode, "id LONG", "ts LONG")).upsert("consistencyMode", consistencyMode);
+  void consumptionStopsAndResumesWithEveryRow(String mode, String consistencyMode)
+      throws IOException {
+    TestTable definition =
+        capped(new TestTable(mode, "id LONG", "ts LONG"))
+            .upsert("consistencyMode", consistencyMode);
     try (EmbeddedTable table = definition.open(directory.resolve("t"))) {
       AtomicInteger sent = new AtomicInteger();
-      assertThatThrownBy(() -> IntStream.range(0, KEYS).forEach(key -> send(table, "id", sent.getAndIncrement(), "ts", 1)))
+      assertThatThrownBy(
+              () ->
+                  IntStream.range(0, KEYS)
+                      .forEach(key -> send(table, "id", sent.getAndIncrement(), "ts", 1)))
           .isInstanceOf(IndexMemoryError.class)
           .hasMessageContainingAll("cannot spill", obstacle.toString());
       assertThat(table.consuming().getSegment().getNumDocsIndexed()).isEqualTo(sent.get() - 1);
@@ -66,9 +74,11 @@ class MemoryFaultTest {
   @Test
   void aSegmentLoadedInPartStopsConsumptionUntilItIsWhole() throws IOException {
     try (EmbeddedTable table = capped(TestTable.totals()).open(directory.resolve("t"))) {
-      List<Map<String, Object>> rows = IntStream.range(0, KEYS).mapToObj(key -> row("id", "k" + key, "ts", 1, "n", 5)).toList();
+      List<Map<String, Object>> rows =
+          IntStream.range(0, KEYS).mapToObj(key -> row("id", "k" + key, "ts", 1, "n", 5)).toList();
       String name = table.uploadedName("big");
-      assertThatThrownBy(() -> table.upload(name, rows, 1)).hasRootCauseInstanceOf(IOException.class);
+      assertThatThrownBy(() -> table.upload(name, rows, 1))
+          .hasRootCauseInstanceOf(IOException.class);
       assertThatThrownBy(() -> table.ingest(row("id", "k" + (KEYS - 1), "ts", 2, "n", 1)))
           .isInstanceOf(IndexMemoryError.class)
           .hasMessageContaining(name);
@@ -77,22 +87,31 @@ class MemoryFaultTest {
       table.upload(name, rows, 1);
       table.abort();
 
-      assertThat(table.query("SELECT COUNT(*), SUM(n) FROM t").getRows().get(0)).containsExactly((long) KEYS, 5.0 * KEYS + 1);
+      assertThat(table.query("SELECT COUNT(*), SUM(n) FROM t").getRows().get(0))
+          .containsExactly((long) KEYS, 5.0 * KEYS + 1);
     }
   }
 
   @Test
   void theServersCapHoldsForAllTablesTogether() {
-    TableOptions server = TableOptions.defaults().withInstanceUpsertConfig(new PinotConfiguration(Map.of("kit.index.maxMemory", "128KB")));
+    TableOptions server =
+        TableOptions.defaults()
+            .withInstanceUpsertConfig(
+                new PinotConfiguration(Map.of("kit.index.maxMemory", "128KB")));
     TestTable definition = new TestTable("FULL", "id LONG", "ts LONG");
-    try (EmbeddedTable first = EmbeddedTable.open(definition.kit(), definition.schema(), directory.resolve("1"), server);
-        EmbeddedTable second = EmbeddedTable.open(definition.kit(), definition.schema(), directory.resolve("2"), server)) {
+    try (EmbeddedTable first =
+            EmbeddedTable.open(
+                definition.kit(), definition.schema(), directory.resolve("1"), server);
+        EmbeddedTable second =
+            EmbeddedTable.open(
+                definition.kit(), definition.schema(), directory.resolve("2"), server)) {
       for (int key = 0; key < KEYS; key++) {
         send(first, "id", key, "ts", 1);
         send(second, "id", key, "ts", 1);
       }
       assertThat(statsOf(first).indexBytes() + statsOf(second).indexBytes()).isEqualTo(128 << 10);
-      assertThat(List.of(first.rows(), second.rows())).allSatisfy(rows -> assertThat(rows).hasSize(KEYS));
+      assertThat(List.of(first.rows(), second.rows()))
+          .allSatisfy(rows -> assertThat(rows).hasSize(KEYS));
     }
   }
 }

@@ -1,25 +1,25 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.assertRows;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.pinot.segment.local.upsert.merger.BasePartialUpsertMerger;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
-import org.apache.pinot.spi.data.readers.GenericRow;
-import java.util.stream.IntStream;
-import org.apache.pinot.segment.local.segment.readers.LazyRow;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.segment.readers.LazyRow;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import org.apache.pinot.segment.local.upsert.merger.BasePartialUpsertMerger;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.assertRows;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 
 /** What merging needs of real segments and of the manager around it. */
 class MergeOnSegmentsTest {
@@ -28,7 +28,8 @@ class MergeOnSegmentsTest {
   @ParameterizedTest
   @ValueSource(strings = {"NONE", "SYNC"})
   void aRefusedEventTouchesNoRowAndIsCounted(String consistencyMode) {
-    try (EmbeddedTable table = TestTable.totals().upsert("consistencyMode", consistencyMode).open(directory)) {
+    try (EmbeddedTable table =
+        TestTable.totals().upsert("consistencyMode", consistencyMode).open(directory)) {
       send(table, "id", "a", "ts", 1, "n", Long.MAX_VALUE);
       assertThat(table.ingest(row("id", "a", "ts", 9, "n", 1)).reason()).contains("'n'");
       send(table, "id", "b", "ts", 2);
@@ -55,16 +56,22 @@ class MergeOnSegmentsTest {
 
   @Test
   void anArrayIsReadWholeWhileItsSegmentGrows() {
-    try (EmbeddedTable table = TestTable.totals().column("list INT[]").setting("merge.list", "append").open(directory)) {
+    try (EmbeddedTable table =
+        TestTable.totals().column("list INT[]").setting("merge.list", "append").open(directory)) {
       IntStream.range(0, 200).forEach(i -> send(table, "id", "a", "ts", i, "list", List.of(i)));
-      assertRows(table, row("id", "a", "ts", 199, "list", IntStream.range(0, 200).boxed().toList()));
+      assertRows(
+          table, row("id", "a", "ts", 199, "list", IntStream.range(0, 200).boxed().toList()));
     }
   }
 
   @Test
   void aTombstoneUnderSeveralComparisonColumnsSurvivesARestartOnStock() {
     TestTable definition =
-        TestTable.totals().column("other LONG").column("gone BOOLEAN").upsert("comparisonColumns", List.of("ts", "other")).upsert("deleteRecordColumn", "gone");
+        TestTable.totals()
+            .column("other LONG")
+            .column("gone BOOLEAN")
+            .upsert("comparisonColumns", List.of("ts", "other"))
+            .upsert("deleteRecordColumn", "gone");
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "ts", 97, "n", 1);
       table.commit();
@@ -78,8 +85,12 @@ class MergeOnSegmentsTest {
   @Test
   void aMergeThatWouldLoseItsTieAfterARestartIsRefused() {
     try (EmbeddedTable table = TestTable.totals().setting("lateEvents", "merge").open(directory)) {
-      table.upload(table.uploadedName("x"), List.of(row("id", "a", "ts", 5, "n", 10)), table.creationTimeMs(0) + 1);
-      assertThat(table.ingest(row("id", "a", "ts", 1, "n", 1)).reason()).contains("after a restart");
+      table.upload(
+          table.uploadedName("x"),
+          List.of(row("id", "a", "ts", 5, "n", 10)),
+          table.creationTimeMs(0) + 1);
+      assertThat(table.ingest(row("id", "a", "ts", 1, "n", 1)).reason())
+          .contains("after a restart");
       send(table, "id", "b", "ts", 1, "n", 1);
       table.commit();
       send(table, "id", "a", "ts", 1, "n", 1);
@@ -105,7 +116,9 @@ class MergeOnSegmentsTest {
   @Test
   void aUsersMergerClassRunsAndTransformsFollowIt() {
     TestTable definition =
-        new TestTable("PARTIAL", "id STRING", "ts LONG", "n LONG", "twice LONG").upsert("partialUpsertMergerClass", Difference.class.getName()).setting("transform.twice", "n * 2");
+        new TestTable("PARTIAL", "id STRING", "ts LONG", "n LONG", "twice LONG")
+            .upsert("partialUpsertMergerClass", Difference.class.getName())
+            .setting("transform.twice", "n * 2");
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "ts", 1, "n", 10);
       table.commit();

@@ -1,30 +1,33 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.yammer.metrics.core.Gauge;
 import com.yammer.metrics.core.MetricName;
-
-import org.junit.jupiter.api.AfterEach;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.apache.pinot.spi.metrics.PinotMetricUtils;
-import org.apache.pinot.common.metrics.ServerMetrics;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
-import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.spi.metrics.PinotMetricUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class MetricsTest {
   @TempDir Path directory;
 
   private static Map<String, Object> gauges() {
     Map<String, Object> values = new TreeMap<>();
-    ServerMetrics.get().getMetricsRegistry().allMetrics().forEach(
+    ServerMetrics.get()
+        .getMetricsRegistry()
+        .allMetrics()
+        .forEach(
             (name, metric) -> {
               if (metric.getMetric() instanceof Gauge<?> gauge) {
                 values.put(((MetricName) name.getMetricName()).getName(), gauge.value());
@@ -47,8 +50,13 @@ class MetricsTest {
   @Test
   void gaugesFollowTheTableAndGoWithIt() {
     TestTable definition =
-        TestTable.totals().column("event STRING").column("seen STRING[]").setting("eventId.column", "event").setting("eventId.seenColumn", "seen")
-            .setting("lateEvents", "merge").setting("mergeIf", "n != 13");
+        TestTable.totals()
+            .column("event STRING")
+            .column("seen STRING[]")
+            .setting("eventId.column", "event")
+            .setting("eventId.seenColumn", "seen")
+            .setting("lateEvents", "merge")
+            .setting("mergeIf", "n != 13");
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "ts", 5, "n", 1, "event", "first");
       send(table, "id", "a", "ts", 5, "n", 1, "event", "first");
@@ -57,13 +65,20 @@ class MetricsTest {
       table.ingest(row("id", "a", "ts", 7, "n", Long.MAX_VALUE));
 
       assertThat(gauges()).containsEntry("pinot.server.upsertPrimaryKeysCount.t_REALTIME.0", 1L);
-      for (String one : List.of("Keys", "DuplicatesIgnored", "LateEventsMerged", "ConditionsFailed", "RefusedOverflow")) {
+      for (String one :
+          List.of(
+              "Keys",
+              "DuplicatesIgnored",
+              "LateEventsMerged",
+              "ConditionsFailed",
+              "RefusedOverflow")) {
         assertThat(gauges()).containsEntry(nameOf(one), 1L);
       }
       assertThat(gauges()).containsEntry(nameOf("SpilledBytes"), 0L);
       assertThat((Long) gauges().get(nameOf("IndexBytes"))).isPositive();
     }
-    assertThat(gauges().keySet()).noneMatch(name -> name.contains("upsertKit") || name.contains("upsertPrimaryKeysCount"));
+    assertThat(gauges().keySet())
+        .noneMatch(name -> name.contains("upsertKit") || name.contains("upsertPrimaryKeysCount"));
   }
 
   @Test
@@ -74,7 +89,9 @@ class MetricsTest {
       fingerprints.add(gauges().get(nameOf("PlanFingerprint")));
       table.close();
     }
-    assertThat(fingerprints.get(0)).isEqualTo(fingerprints.get(1)).isNotEqualTo(fingerprints.get(2));
+    assertThat(fingerprints.get(0))
+        .isEqualTo(fingerprints.get(1))
+        .isNotEqualTo(fingerprints.get(2));
   }
 
   private static String nameOf(String gauge) {

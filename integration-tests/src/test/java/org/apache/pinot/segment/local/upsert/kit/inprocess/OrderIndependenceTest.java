@@ -1,26 +1,26 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Order-independent rules give one result, whatever the order, repeats and interruptions. */
 class OrderIndependenceTest {
@@ -43,7 +43,13 @@ class OrderIndependenceTest {
     random.ints(EVENTS, 0, EVENTS).forEach(repeat -> delivered.add(events.get(repeat)));
     Collections.shuffle(delivered, random);
     List<String> expected =
-        TestTable.sorted(events.stream().collect(Collectors.groupingBy(event -> event.get("id"))).values().stream().map(OrderIndependenceTest::modelOf).toList());
+        TestTable.sorted(
+            events.stream()
+                .collect(Collectors.groupingBy(event -> event.get("id")))
+                .values()
+                .stream()
+                .map(OrderIndependenceTest::modelOf)
+                .toList());
 
     try (EmbeddedTable table = definition.open(directory)) {
       for (Map<String, Object> event : delivered) {
@@ -65,7 +71,19 @@ class OrderIndependenceTest {
 
   private static TestTable definition(Random random) {
     boolean compacts = random.nextBoolean();
-    return new TestTable("PARTIAL", "id STRING", "ts LONG", "event STRING", "seen STRING[]", "total LONG", "high INT", "any BOOLEAN", "tags INT[]", "price INT", "version LONG", "twice LONG")
+    return new TestTable(
+            "PARTIAL",
+            "id STRING",
+            "ts LONG",
+            "event STRING",
+            "seen STRING[]",
+            "total LONG",
+            "high INT",
+            "any BOOLEAN",
+            "tags INT[]",
+            "price INT",
+            "version LONG",
+            "twice LONG")
         .setting("lateEvents", "merge")
         .setting("eventId.column", "event")
         .setting("eventId.seenColumn", "seen")
@@ -77,7 +95,8 @@ class OrderIndependenceTest {
         .setting("transform.twice", "total * 2")
         .upsert("enableCommitTimeCompaction", compacts)
         .upsert("consistencyMode", List.of("NONE", "SYNC", "SNAPSHOT").get(random.nextInt(3)))
-        .indexing("noDictionaryColumns", random.nextBoolean() ? List.of("total", "event") : List.of())
+        .indexing(
+            "noDictionaryColumns", random.nextBoolean() ? List.of("total", "event") : List.of())
         .indexing("sortedColumn", random.nextBoolean() ? List.of("id") : List.of());
   }
 
@@ -86,19 +105,57 @@ class OrderIndependenceTest {
     Collections.shuffle(versions, random);
     return IntStream.range(0, EVENTS)
         .mapToObj(
-            i -> row("id", "k" + i % KEYS, "ts", random.nextInt(10), "event", "e" + i, "total", random.nextInt(100), "high", random.nextInt(100),
-                    "any", random.nextInt(12) == 0, "tags", List.of(random.nextInt(6)), "price", random.nextInt(3) == 0 ? null : i, "version", versions.get(i)))
+            i ->
+                row(
+                    "id",
+                    "k" + i % KEYS,
+                    "ts",
+                    random.nextInt(10),
+                    "event",
+                    "e" + i,
+                    "total",
+                    random.nextInt(100),
+                    "high",
+                    random.nextInt(100),
+                    "any",
+                    random.nextInt(12) == 0,
+                    "tags",
+                    List.of(random.nextInt(6)),
+                    "price",
+                    random.nextInt(3) == 0 ? null : i,
+                    "version",
+                    versions.get(i)))
         .toList();
   }
 
   private static Map<String, Object> modelOf(List<Map<String, Object>> events) {
-    Function<String, IntSummaryStatistics> column = name -> events.stream().mapToInt(event -> (int) event.get(name)).summaryStatistics();
-    Map<String, Object> newest = Collections.max(events, Comparator.comparingInt(event -> (int) event.get("version")));
+    Function<String, IntSummaryStatistics> column =
+        name -> events.stream().mapToInt(event -> (int) event.get(name)).summaryStatistics();
+    Map<String, Object> newest =
+        Collections.max(events, Comparator.comparingInt(event -> (int) event.get("version")));
     return row(
-        "id", newest.get("id"), "ts", column.apply("ts").getMax(), "total", column.apply("total").getSum(), "twice", 2 * column.apply("total").getSum(),
-        "high", column.apply("high").getMax(), "any", events.stream().anyMatch(event -> (boolean) event.get("any")),
-        "tags", events.stream().map(event -> ((List<?>) event.get("tags")).get(0)).distinct().sorted().toList(),
-        "price", newest.get("price"), "version", newest.get("version"));
+        "id",
+        newest.get("id"),
+        "ts",
+        column.apply("ts").getMax(),
+        "total",
+        column.apply("total").getSum(),
+        "twice",
+        2 * column.apply("total").getSum(),
+        "high",
+        column.apply("high").getMax(),
+        "any",
+        events.stream().anyMatch(event -> (boolean) event.get("any")),
+        "tags",
+        events.stream()
+            .map(event -> ((List<?>) event.get("tags")).get(0))
+            .distinct()
+            .sorted()
+            .toList(),
+        "price",
+        newest.get("price"),
+        "version",
+        newest.get("version"));
   }
 
   private static List<String> rowsOf(EmbeddedTable table) {

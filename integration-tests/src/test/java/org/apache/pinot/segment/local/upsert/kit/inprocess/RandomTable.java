@@ -1,13 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
 import java.util.ArrayList;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.config.table.HashFunction;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import org.apache.pinot.spi.config.table.HashFunction;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** A random table that uses only what stock has, and events for it. */
 final class RandomTable {
@@ -39,30 +39,59 @@ final class RandomTable {
     severalComparisons = !offline && !hasTtl && chance(5);
     sorted = chance(5);
     definition =
-        new TestTable(partial ? "PARTIAL" : "FULL", "serial INT", "text STRING", "total LONG", "low DOUBLE", "list INT[]", "set STRING[]", "gone BOOLEAN");
+        new TestTable(
+            partial ? "PARTIAL" : "FULL",
+            "serial INT",
+            "text STRING",
+            "total LONG",
+            "low DOUBLE",
+            "list INT[]",
+            "set STRING[]",
+            "gone BOOLEAN");
     chooseKey();
     comparisonType =
         hasTtl
             ? pick(DataType.INT, DataType.LONG, DataType.FLOAT, DataType.DOUBLE)
-            : pick(DataType.INT, DataType.LONG, DataType.DOUBLE, DataType.STRING, DataType.BIG_DECIMAL, DataType.TIMESTAMP);
+            : pick(
+                DataType.INT,
+                DataType.LONG,
+                DataType.DOUBLE,
+                DataType.STRING,
+                DataType.BIG_DECIMAL,
+                DataType.TIMESTAMP);
     definition.column("v " + comparisonType).column("w " + comparisonType);
     if (!offline || chance(2)) {
       definition.upsert("comparisonColumns", severalComparisons ? List.of("v", "w") : List.of("v"));
     }
     compacts = !offline && !keyTypes.contains(DataType.BYTES) && chance(3);
     chooseFeatures();
-    reverts = partial || definition.has("dropOutOfOrderRecord") || definition.has("outOfOrderRecordColumn");
+    reverts =
+        partial
+            || definition.has("dropOutOfOrderRecord")
+            || definition.has("outOfOrderRecordColumn");
   }
 
   private void chooseKey() {
     String[] names = chance(4) ? new String[] {"id", "id2"} : new String[] {"id"};
     for (String name : names) {
       DataType type =
-          pick(DataType.INT, DataType.LONG, DataType.STRING, DataType.STRING, DataType.STRING, DataType.DOUBLE, DataType.FLOAT, DataType.BYTES, DataType.BIG_DECIMAL, DataType.TIMESTAMP);
+          pick(
+              DataType.INT,
+              DataType.LONG,
+              DataType.STRING,
+              DataType.STRING,
+              DataType.STRING,
+              DataType.DOUBLE,
+              DataType.FLOAT,
+              DataType.BYTES,
+              DataType.BIG_DECIMAL,
+              DataType.TIMESTAMP);
       keyTypes.add(type);
       definition.column(name + " " + type);
     }
-    definition.key(names).upsert("hashFunction", chance(2) ? HashFunction.NONE : pick(HashFunction.values()));
+    definition
+        .key(names)
+        .upsert("hashFunction", chance(2) ? HashFunction.NONE : pick(HashFunction.values()));
   }
 
   private void chooseFeatures() {
@@ -72,7 +101,17 @@ final class RandomTable {
     if (partial) {
       definition.upsert(
           "partialUpsertStrategies",
-          Map.of("text", pick("OVERWRITE", "IGNORE"), "total", "INCREMENT", "low", pick("MIN", "MAX"), "list", "APPEND", "set", "UNION"));
+          Map.of(
+              "text",
+              pick("OVERWRITE", "IGNORE"),
+              "total",
+              "INCREMENT",
+              "low",
+              pick("MIN", "MAX"),
+              "list",
+              "APPEND",
+              "set",
+              "UNION"));
     }
     if (deletes) {
       definition.upsert("deleteRecordColumn", "gone");
@@ -108,7 +147,9 @@ final class RandomTable {
     if (!deletes || chance(3)) {
       definition.upsert("metadataTTL", 12);
     } else {
-      definition.upsert("deletedKeysTTL", 6).upsert("enableDeletedKeysCompactionConsistency", chance(2));
+      definition
+          .upsert("deletedKeysTTL", 6)
+          .upsert("enableDeletedKeysCompactionConsistency", chance(2));
     }
   }
 

@@ -1,28 +1,29 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.data.DateTimeFieldSpec;
-import org.apache.pinot.spi.data.DimensionFieldSpec;
-import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import java.util.HashMap;
-import java.io.IOException;
-import org.apache.pinot.spi.config.table.IndexingConfig;
-import org.apache.pinot.spi.utils.JsonUtils;
 import java.util.List;
 import java.util.Map;
-import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import java.nio.file.Path;
-import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
-import org.apache.pinot.spi.config.table.TableType;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.spi.config.table.IndexingConfig;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
+import org.apache.pinot.spi.data.DimensionFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 
 /** A table's schema and config, written briefly, for the kit's manager or for stock's. */
 final class TestTable {
@@ -121,7 +122,9 @@ final class TestTable {
 
   TableConfig kit() {
     TableConfig config = stock();
-    config.getUpsertConfig().setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
+    config
+        .getUpsertConfig()
+        .setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
     return config;
   }
 
@@ -145,8 +148,17 @@ final class TestTable {
 
   @Override
   public String toString() {
-    return type + " " + schema.getAllFieldSpecs().stream().map(field -> field.getName() + ":" + field.getDataType()).toList()
-        + " key " + schema.getPrimaryKeyColumns() + " " + upsert + " " + indexing;
+    return type
+        + " "
+        + schema.getAllFieldSpecs().stream()
+            .map(field -> field.getName() + ":" + field.getDataType())
+            .toList()
+        + " key "
+        + schema.getPrimaryKeyColumns()
+        + " "
+        + upsert
+        + " "
+        + indexing;
   }
 
   private static <T> T convert(Map<String, Object> fields, Class<T> target) {
