@@ -6,6 +6,13 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import org.apache.pinot.segment.local.upsert.kit.KitVersion;
+import org.apache.pinot.segment.local.upsert.kit.cli.check.CheckCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.plan.PlanCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.replay.ReplayCommand;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,10 +33,6 @@ import picocli.CommandLine.Command;
       "  upsert-kit replay --help"
     })
 public final class UpsertKit {
-  static final int OK = 0;
-  static final int FOUND_PROBLEMS = 1;
-  static final int MISTAKE = 2;
-  static final int FAULT = 3;
 
   private UpsertKit() {}
 
@@ -61,11 +64,11 @@ public final class UpsertKit {
     } catch (OutOfMemoryError | IndexMemoryError e) {
       terminal.note(
           "error: out of memory: " + e.getMessage() + ". JAVA_OPTS=-Xmx8g sets the heap.");
-      return FAULT;
+      return ExitCode.FAULT;
     }
     if (terminal.out.checkError()) {
       terminal.note("error: cannot write to standard output");
-      return FAULT;
+      return ExitCode.FAULT;
     }
     return status;
   }
@@ -73,7 +76,7 @@ public final class UpsertKit {
   private static int report(Exception problem, Terminal terminal) {
     if (problem instanceof Mistake) {
       terminal.note("error: " + problem.getMessage());
-      return MISTAKE;
+      return ExitCode.MISTAKE;
     }
     terminal.note("error: " + Text.reason(problem));
     if (Boolean.getBoolean("upsertkit.trace")) {
@@ -81,7 +84,7 @@ public final class UpsertKit {
     } else {
       terminal.note("JAVA_OPTS=-Dupsertkit.trace=true shows the stack trace.");
     }
-    return FAULT;
+    return ExitCode.FAULT;
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
 
 /** An example's table, for a test to alter and save. */
 final class TestTable {

@@ -9,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 
 /** One run of the command in this process. */
 record Tool(int status, String out, String err) {

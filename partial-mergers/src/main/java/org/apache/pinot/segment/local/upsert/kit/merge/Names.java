@@ -27,17 +27,17 @@ public final class Names {
   }
 
   /** One spelling for forceOverwrite, FORCE_OVERWRITE and force-overwrite. */
-  static String fold(String name) {
+  public static String fold(String name) {
     return name.replaceAll("[\\s_-]", "").toLowerCase(Locale.ROOT);
   }
 
   /** The remedy for an unknown name: the nearest known one, or else the fallback. */
-  static String suggest(String name, Collection<String> known, String fallback) {
+  public static String suggest(String name, Collection<String> known, String fallback) {
     return nearest(name, known).map(match -> "The nearest is '" + match + "'").orElse(fallback);
   }
 
   /** As {@link #suggest}, listing the known names when none is close. */
-  static String suggestOrList(String name, Collection<String> known) {
+  public static String suggestOrList(String name, Collection<String> known) {
     return suggest(name, known, "Use one of " + String.join(", ", new TreeSet<>(known)));
   }
 }

@@ -9,6 +9,7 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -21,7 +22,7 @@ public final class RuleOptions {
   /** Reading a value leaves its plain spelling here, so that TRUE and true describe alike. */
   private final Map<String, String> values;
 
-  RuleOptions(String setting, String rule, FieldSpec column, Map<String, String> values) {
+  public RuleOptions(String setting, String rule, FieldSpec column, Map<String, String> values) {
     this.setting = setting;
     this.rule = rule;
     this.column = column;
@@ -82,7 +83,7 @@ public final class RuleOptions {
     return new InvalidSettingsException(List.of(new SettingProblem(setting, cause, remedy)));
   }
 
-  String describe() {
+  public String describe() {
     return values.isEmpty()
         ? rule
         : values.entrySet().stream()

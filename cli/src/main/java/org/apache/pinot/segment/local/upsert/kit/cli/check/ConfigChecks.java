@@ -1,0 +1,238 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.check;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.Names;
+import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
+/** Everything that can be known of a table before it runs. */
+public final class ConfigChecks {
+  private static final String DROPPED_TRANSFORMS = "postPartialUpsertTransformConfigs";
+  private static final String MANAGER = "upsertConfig.metadataManagerClass";
+
+  private final TableDefinition table;
+  private final List<Finding> findings = new ArrayList<>();
+
+  private ConfigChecks(TableDefinition table) {
+    this.table = table;
+  }
+
+  /** Errors first, then warnings. */
+  static List<Finding> of(TableDefinition table) {
+    ConfigChecks checks = new ConfigChecks(table);
+    checks.findings.addAll(PinotChecks.of(table));
+    checks.unknownFields(table.json(), TableConfig.class, "");
+    checks.unknownFields(table.json().path("upsertConfig"), UpsertConfig.class, "upsertConfig.");
+    checks.droppedTransforms();
+    if (checks.isUpsertTable()) {
+      checks.byteArrays();
+      checks.managerClass();
+      checks.kitSettings();
+      checks.mergerClass();
+    }
+    return checks.findings.stream().sorted(Comparator.comparing(one -> !one.isError())).toList();
+  }
+
+  /**
+   * For commands that run the table: notes what a cluster would reject, stops at what cannot run.
+   */
+  public static void requireRunnable(TableDefinition table, Terminal terminal) {
+    List<Finding> findings = of(table);
+    if (findings.stream().anyMatch(finding -> finding.severity() == Severity.ERROR)) {
+      findings.forEach(finding -> finding.lines().forEach(terminal::note));
+      throw new Mistake(table.source() + " cannot run as it is");
+    }
+    findings.stream()
+        .filter(Finding::isError)
+        .flatMap(finding -> new Finding(Severity.WARNING, finding.problem()).lines().stream())
+        .forEach(terminal::note);
+  }
+
+  private void add(Severity severity, String setting, String cause, String remedy) {
+    findings.add(Finding.of(severity, setting, cause, remedy));
+  }
+
+  private boolean isUpsertTable() {
+    if (!table.config().isUpsertEnabled()) {
+      add(
+          Severity.ERROR,
+          "upsertConfig",
+          "this is not an upsert table",
+          "Add an upsertConfig with the mode FULL or PARTIAL");
+      return false;
+    }
+    List<String> keys = table.keyColumns();
+    if (keys.isEmpty() || !table.schema().getColumnNames().containsAll(keys)) {
+      add(
+          Severity.ERROR,
+          "primaryKeyColumns",
+          "an upsert table needs a primary key made of its columns",
+          "List them in the schema");
+      return false;
+    }
+    return true;
+  }
+
+  /** Pinot drops a field that it does not know, so a misspelt one is lost without a word. */
+  private void unknownFields(JsonNode json, Class<?> type, String prefix) {
+    String cause = "Pinot does not know this field, and drops it";
+    List<String> known = fieldsOf(type);
+    for (Map.Entry<String, JsonNode> field : json.properties()) {
+      String name = field.getKey();
+      if (known.contains(name) || name.equals(DROPPED_TRANSFORMS)) {
+        continue;
+      }
+      Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
+      if (MergePlan.isSetting(name)) {
+        add(Severity.ERROR, prefix + name, cause, "Move it to upsertConfig.metadataManagerConfigs");
+      } else if (fieldsOf(UpsertConfig.class).contains(name)) {
+        add(Severity.ERROR, prefix + name, cause, "Move it into upsertConfig");
+      } else {
+        add(
+            meant.isPresent() && type == UpsertConfig.class ? Severity.ERROR : Severity.WARNING,
+            prefix + name,
+            cause,
+            meant.orElse("Remove it"));
+      }
+    }
+  }
+
+  private static List<String> fieldsOf(Class<?> type) {
+    return Json.MAPPER
+        .getDeserializationConfig()
+        .introspect(Json.MAPPER.constructType(type))
+        .findProperties()
+        .stream()
+        .map(BeanPropertyDefinition::getName)
+        .toList();
+  }
+
+  private void droppedTransforms() {
+    List<String> settings = new ArrayList<>();
+    for (JsonNode transform : table.json().findPath(DROPPED_TRANSFORMS)) {
+      settings.add(
+          Json.write("transform." + transform.path("columnName").asText())
+              + ": "
+              + Json.write(transform.path("transformFunction").asText()));
+    }
+    if (!settings.isEmpty()) {
+      add(
+          Severity.ERROR,
+          DROPPED_TRANSFORMS,
+          "Pinot 1.5.1 drops this field, so these columns would never be computed",
+          "Put these in upsertConfig.metadataManagerConfigs instead: "
+              + String.join(", ", settings));
+    }
+  }
+
+  /** A consuming segment gives such a column a dictionary, which throws on every row. */
+  private void byteArrays() {
+    if (table.config().getTableType() != TableType.REALTIME) {
+      return;
+    }
+    for (FieldSpec field : table.schema().getAllFieldSpecs()) {
+      if (field.getDataType() == DataType.BYTES && !field.isSingleValueField()) {
+        add(
+            Severity.ERROR,
+            field.getName(),
+            "Pinot 1.5.1 cannot consume a multi-value BYTES column, and drops every event",
+            "Make it a multi-value STRING column of hex text");
+      }
+    }
+  }
+
+  private void managerClass() {
+    String named = table.upsert().getMetadataManagerClass();
+    String remedy = "Set it to " + TableDefinition.KIT_MANAGER;
+    if (table.namesKitManager()) {
+      return;
+    }
+    if (StringUtils.isNotBlank(named) && !named.equals(TableDefinition.STOCK_MANAGER)) {
+      add(
+          Severity.ERROR,
+          MANAGER,
+          "'" + named + "' is neither the kit's manager nor Pinot's",
+          remedy);
+    } else if (table.runsOnKit()) {
+      add(
+          Severity.WARNING,
+          MANAGER,
+          "it is not set, so only servers whose default manager is the kit's use the kit",
+          remedy);
+    } else if (!table.namesRuleMerger() && !table.kitSettings().isEmpty()) {
+      add(Severity.WARNING, MANAGER, "Pinot's own manager ignores metadataManagerConfigs", remedy);
+    }
+  }
+
+  private void kitSettings() {
+    try {
+      table
+          .settings()
+          .mergePlan()
+          .warnings()
+          .forEach(one -> findings.add(new Finding(Severity.WARNING, one)));
+    } catch (InvalidSettingsException e) {
+      e.problems().forEach(problem -> findings.add(new Finding(Severity.ERROR, problem)));
+    } catch (RuntimeException e) {
+      add(Severity.ERROR, "upsertConfig", Text.reason(e), "Correct that and check again");
+    }
+  }
+
+  private static boolean isOnClassPath(String className) {
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+  }
+
+  /** Creates the merger as a server does, which is when one refuses its settings. */
+  private void mergerClass() {
+    UpsertConfig upsert = table.upsert();
+    String named = upsert.getPartialUpsertMergerClass();
+    if (StringUtils.isBlank(named) || (table.namesRuleMerger() && table.runsOnKit())) {
+      return;
+    }
+    String setting = "upsertConfig.partialUpsertMergerClass";
+    try {
+      PartialUpsertMergerFactory.getPartialUpsertMerger(
+          table.keyColumns(), table.comparisonColumns(), upsert);
+    } catch (RuntimeException e) {
+      InvalidSettingsException invalid =
+          ExceptionUtils.throwableOfType(e, InvalidSettingsException.class);
+      if (invalid != null) {
+        Set<String> said =
+            findings.stream().map(one -> one.problem().toString()).collect(Collectors.toSet());
+        invalid.problems().stream()
+            .filter(problem -> !said.contains(problem.toString()))
+            .forEach(problem -> findings.add(new Finding(Severity.ERROR, problem)));
+      } else if (!isOnClassPath(named)) {
+        add(
+            Severity.ERROR,
+            setting,
+            "there is no class " + named,
+            "Correct the name, or put its jar in UPSERT_KIT_CLASSPATH");
+      } else {
+        add(Severity.ERROR, setting, Text.reason(e), "Correct that and check again");
+      }
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.check;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.utils.TableConfigUtils;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+
+/** What it takes to move a running table from one config to another. */
+final class TableChange {
+  /** In rising order of cost. */
+  enum Need {
+    NOTHING("This change is safe: apply it to the running table."),
+    RESTART("This change needs a restart: apply it, then restart the servers one by one."),
+    PAUSED_RESTART(
+        "This change needs a restart with consumption paused, or replicas will merge differently:"
+            + " pause, await the commit, apply it, restart every replica, resume"
+            + " (docs/changing-rules.md)."),
+    NEW_TABLE("This change needs a new table.");
+
+    final String verdict;
+
+    Need(String verdict) {
+      this.verdict = verdict;
+    }
+  }
+
+  private final List<String> differences = new ArrayList<>();
+  private Need need = Need.NOTHING;
+
+  TableChange(TableDefinition old, TableDefinition next) {
+    TableConfig before = old.config();
+    TableConfig after = next.config();
+    if (!before.getTableName().equals(after.getTableName())) {
+      add(
+          Need.NEW_TABLE,
+          "the name or type: " + before.getTableName() + " -> " + after.getTableName());
+    }
+    if (!next.schema().isBackwardCompatibleWith(old.schema())) {
+      add(
+          Need.NEW_TABLE,
+          "the schema: Pinot lets a table add columns, but not remove or retype one, or change its"
+              + " key");
+    } else if (!next.schema().equals(old.schema())) {
+      add(Need.NOTHING, "the schema: reload the segments to give them new columns");
+    }
+    if (!before.isUpsertEnabled()) {
+      add(
+          Need.NEW_TABLE,
+          "upsertConfig: the old table's rows were not partitioned and merged by key");
+      return;
+    }
+    for (String refused : TableConfigUtils.validateBackwardCompatibility(after, before)) {
+      add(
+          Need.NEW_TABLE,
+          refused
+              + ": Pinot refuses this update"
+              + (refused.contains("Strateg")
+                  ? "; leave it as it was, and set merge.<column> instead"
+                  : ""));
+    }
+    compareUpsertFields(old.upsert().toJsonNode(), next.upsert().toJsonNode(), "upsertConfig.");
+    if (mergesDifferently(old, next)) {
+      add(Need.PAUSED_RESTART, "the merge rules: stored rows stay as the old rules left them");
+    }
+  }
+
+  Need need() {
+    return need;
+  }
+
+  List<String> differences() {
+    return differences;
+  }
+
+  private void add(Need cost, String difference) {
+    differences.add(difference);
+    need = Collections.max(List.of(need, cost));
+  }
+
+  /** A server reads upsertConfig once, when it first loads the table. */
+  private void compareUpsertFields(JsonNode before, JsonNode after, String prefix) {
+    Set<String> names = new TreeSet<>();
+    before.fieldNames().forEachRemaining(names::add);
+    after.fieldNames().forEachRemaining(names::add);
+    for (String name : names) {
+      JsonNode was = before.path(name);
+      JsonNode is = after.path(name);
+      if (name.equals("metadataManagerConfigs")) {
+        compareUpsertFields(was, is, "");
+      } else if (!shown(was).equals(shown(is))
+          && differences.stream().noneMatch(said -> said.startsWith(prefix + name + " ("))) {
+        // Whether a merge setting matters, or is only respelled, is for the plans to say.
+        boolean mergeSetting =
+            prefix.isEmpty() && !name.strip().toLowerCase(Locale.ROOT).startsWith("index.");
+        add(
+            mergeSetting ? Need.NOTHING : Need.RESTART,
+            prefix + name + ": " + shown(was) + " -> " + shown(is));
+      }
+    }
+  }
+
+  private static String shown(JsonNode value) {
+    return value.isMissingNode() || value.isNull() ? "unset" : value.toString();
+  }
+
+  private static boolean mergesDifferently(TableDefinition old, TableDefinition next) {
+    UpsertConfig before = old.upsert();
+    if (!Objects.equals(before.getDeleteRecordColumn(), next.upsert().getDeleteRecordColumn())) {
+      return before.getMode() == UpsertConfig.Mode.PARTIAL;
+    }
+    if (!ownMerger(old).equals(ownMerger(next))) {
+      return true;
+    }
+    MergePlan plan = next.settings().mergePlan();
+    try {
+      // One schema for both, so that a new column alone is no new rule.
+      MergePlan oldPlan =
+          new TableDefinition(old.source(), old.json(), next.schema()).settings().mergePlan();
+      return oldPlan.fingerprint() != plan.fingerprint()
+          || (plan.usesKitSettings() && appliesRules(old) != appliesRules(next));
+    } catch (InvalidSettingsException oldRulesDoNotRun) {
+      return !old.kitSettings().equals(next.kitSettings());
+    }
+  }
+
+  private static String ownMerger(TableDefinition table) {
+    return table.namesRuleMerger()
+        ? ""
+        : Objects.toString(table.upsert().getPartialUpsertMergerClass(), "");
+  }
+
+  private static boolean appliesRules(TableDefinition table) {
+    return table.namesKitManager() || table.namesRuleMerger();
+  }
+}

@@ -1,0 +1,49 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.io;
+
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.time.Duration;
+
+/** The three standard streams. Results go to {@link #out}; all else is a note on standard error. */
+public final class Terminal {
+  private static final long PROGRESS_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+
+  public final InputStream in;
+  public final PrintWriter out;
+  public final PrintWriter err;
+  private final boolean showsProgress;
+  private long lastProgress = System.nanoTime();
+  private int progressWidth;
+
+  public Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean showsProgress) {
+    this.in = in;
+    this.out = out;
+    this.err = err;
+    this.showsProgress = showsProgress;
+  }
+
+  public void note(String line) {
+    clearProgress();
+    out.flush();
+    err.println(Text.printable(line));
+    err.flush();
+  }
+
+  public void progress(long events) {
+    if (showsProgress && System.nanoTime() - lastProgress > PROGRESS_INTERVAL_NANOS) {
+      lastProgress = System.nanoTime();
+      String line = Text.count(events, "event") + " so far";
+      progressWidth = line.length();
+      err.print("\r" + line);
+      err.flush();
+    }
+  }
+
+  public void clearProgress() {
+    if (progressWidth > 0) {
+      err.print("\r" + " ".repeat(progressWidth) + "\r");
+      err.flush();
+      progressWidth = 0;
+    }
+  }
+}

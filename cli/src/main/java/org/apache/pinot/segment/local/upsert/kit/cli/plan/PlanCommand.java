@@ -1,0 +1,207 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.plan;
+
+import com.google.common.math.LongMath;
+import java.math.RoundingMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.pinot.segment.local.upsert.kit.IndexLayout;
+import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.EventReader;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
+import org.apache.pinot.spi.config.table.HashFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "plan",
+    description = "Estimates the memory that a server needs for a table's keys.",
+    footer = {
+      "  upsert-kit plan examples/orders --keys 2B --partitions 64 --servers 8",
+      "  upsert-kit plan examples/orders --keys 500M --key-bytes uuid --replicas 2 \\",
+      "      --partitions 32 --servers 4"
+    })
+public final class PlanCommand implements Callable<Integer> {
+  private static final int SAMPLED_EVENTS = 10_000;
+
+  private final Terminal terminal;
+
+  @Mixin private final TableFiles files = new TableFiles();
+
+  @Option(
+      names = "--keys",
+      required = true,
+      paramLabel = "N",
+      converter = Count.class,
+      description = "Primary keys in the whole table, such as 250M or 2B.")
+  private long keys;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      converter = Count.class,
+      description = "Partitions of the stream (default: 1).")
+  private long partitions = 1;
+
+  @Option(
+      names = "--servers",
+      paramLabel = "N",
+      converter = Count.class,
+      description = "Servers that share the table, all replicas together (default: one a replica).")
+  private long servers;
+
+  @Option(
+      names = "--replicas",
+      paramLabel = "N",
+      converter = Count.class,
+      description = "Copies of each partition (default: the table's replication).")
+  private long replicas;
+
+  @Option(
+      names = "--key-bytes",
+      paramLabel = "N|uuid",
+      description =
+          "The average length of a key's text, or uuid for lower-case UUIDs (default: as in"
+              + " events.jsonl).")
+  private @Nullable String keyBytes;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table (default), or csv or json with sizes in bytes.")
+  private RowPrinter.Format format = RowPrinter.Format.TABLE;
+
+  public PlanCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() {
+    TableDefinition table = files.read().get(0);
+    ConfigChecks.requireRunnable(table, terminal);
+    long hosted = partitionsOnBusiestServer(table);
+    long keysPerPartition = LongMath.divide(keys, partitions, RoundingMode.CEILING);
+    terminal.note(
+        "The busiest server holds "
+            + Text.count(hosted, "partition")
+            + " of "
+            + Text.count(keysPerPartition, "key")
+            + ".");
+    IndexLayout layout = table.settings().layout();
+    KeyShape shape = keyShape(table, layout);
+    terminal.note("Slot layout: " + layout.describe());
+
+    long stock = hosted * new StockHeap(table, shape, true).bytes(keysPerPartition);
+    if (stock > StockHeap.COMPRESSED_REFERENCES_LIMIT) {
+      stock = hosted * new StockHeap(table, shape, false).bytes(keysPerPartition);
+      terminal.note("Stock's heap passes 32 GiB, where Java's references double in size.");
+    }
+    boolean packed =
+        shape.isUuid()
+            && (shape.columns().size() == 1
+                || table.upsert().getHashFunction() == HashFunction.UUID);
+    long kit =
+        hosted * layout.estimateBytes(keysPerPartition, packed ? -1 : shape.serializedBytes());
+
+    terminal.note("");
+    try (RowPrinter printer =
+        format.printer(terminal.out, List.of("manager", "heap", "native", "bytes_per_key"))) {
+      printer.print(row("stock", stock, 0, hosted * keysPerPartition));
+      printer.print(row("kit", 0, kit, hosted * keysPerPartition));
+    }
+    terminal.note("");
+    terminal.note(
+        "This is the key index alone. Segments and queries need the same under both"
+            + " (docs/sizing.md).");
+    return ExitCode.OK;
+  }
+
+  private List<?> row(String manager, long heap, long offHeap, long keysOnServer) {
+    long perKey = Math.round((double) (heap + offHeap) / keysOnServer);
+    return format == RowPrinter.Format.TABLE
+        ? List.of(manager, Text.bytes(heap), Text.bytes(offHeap), perKey)
+        : List.of(manager, heap, offHeap, perKey);
+  }
+
+  private long partitionsOnBusiestServer(TableDefinition table) {
+    long copies = replicas > 0 ? replicas : replication(table);
+    if (servers > 0 && servers < copies) {
+      throw new Mistake(
+          copies + " replicas need at least as many servers; raise --servers or lower --replicas");
+    }
+    // Strict replica groups: each copy of the table has servers of its own.
+    return LongMath.divide(partitions, Math.max(1, servers / copies), RoundingMode.CEILING);
+  }
+
+  private static int replication(TableDefinition table) {
+    try {
+      return Math.max(1, table.config().getReplication());
+    } catch (NumberFormatException e) {
+      throw new Mistake("the table config gives no replication; use --replicas", e);
+    }
+  }
+
+  private KeyShape keyShape(TableDefinition table, IndexLayout layout) {
+    KeyShape shape = new KeyShape(table);
+    if (shape.variableColumns().isEmpty() || !layout.keysVaryInLength()) {
+      return shape;
+    }
+    String given = keyBytes == null ? null : keyBytes.strip();
+    if (given == null) {
+      sample(table, shape);
+    } else if (given.equalsIgnoreCase("uuid")) {
+      shape.assumeUuids();
+    } else if (given.matches("[1-9]\\d{0,4}")) {
+      shape.assume(Integer.parseInt(given));
+    } else {
+      throw new Mistake(
+          "--key-bytes takes a length from 1 to 99999 or the word uuid, not '" + given + "'");
+    }
+    terminal.note(
+        (shape.isUuid()
+                ? "Keys are UUIDs"
+                : "Keys average " + Text.count(shape.serializedBytes(), "byte"))
+            + (given == null
+                ? ", going by "
+                    + Text.count(shape.observed(), "event")
+                    + "; --key-bytes overrides that."
+                : "."));
+    return shape;
+  }
+
+  private void sample(TableDefinition table, KeyShape shape) {
+    Path events = files.file("events.jsonl");
+    if (Files.exists(events)) {
+      EventPreview preview = new EventPreview(table.config(), table.schema());
+      EventReader.read(
+          events,
+          event -> {
+            try {
+              if (event.unreadable() == null) {
+                preview.rowsOf(event.fields()).forEach(shape::observe);
+              }
+            } catch (RuntimeException refused) {
+              terminal.note("line " + event.line() + ": " + Text.reason(refused));
+            }
+            return shape.observed() < SAMPLED_EVENTS;
+          });
+    }
+    if (shape.observed() == 0) {
+      throw new Mistake(
+          "memory depends on the keys' length; give --key-bytes N or --key-bytes uuid, or put some"
+              + " events in "
+              + events);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.replay;
+
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+
+/** The words for what a merge made of an event. */
+final class Outcomes {
+  private Outcomes() {}
+
+  static String explained(MergeOutcome outcome) {
+    return switch (outcome) {
+      case APPLIED -> "applied";
+      case LATE_MERGED ->
+          "merged late: it is older than the stored row, and overwrites nothing newer";
+      case LATE_SKIPPED -> "skipped: it is older than the stored row";
+      case LATE_UNVERIFIABLE ->
+          "skipped: it is late and the list of seen ids is full, so it may be a repeat";
+      case DUPLICATE -> "skipped: its event id was seen before";
+      case CONDITION_FAILED -> "skipped: mergeIf turned it down";
+    };
+  }
+
+  static String counted(MergeOutcome outcome) {
+    return switch (outcome) {
+      case APPLIED -> "applied";
+      case LATE_MERGED -> "late and merged";
+      case LATE_SKIPPED -> "late and skipped";
+      case LATE_UNVERIFIABLE -> "late and skipped as possible repeats";
+      case DUPLICATE -> "repeated and ignored";
+      case CONDITION_FAILED -> "turned down by mergeIf";
+    };
+  }
+}

@@ -1,0 +1,162 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.replay;
+
+import com.google.common.hash.Hashing;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
+import org.apache.pinot.segment.local.upsert.kit.embedded.IngestResult;
+import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** One table being fed events, and the tally of what became of them. */
+final class Replay implements AutoCloseable {
+  /** An OFFLINE table consumes nothing, so its events are uploaded in segments of this many. */
+  private static final int ROWS_PER_UPLOAD = 100_000;
+
+  final TableDefinition definition;
+  final EmbeddedTable table;
+  private final @Nullable EventPreview offlineFilter;
+  private final List<Map<String, Object>> notUploaded = new ArrayList<>();
+  private final Map<MergeOutcome, Long> outcomeOffsets = new EnumMap<>(MergeOutcome.class);
+  private long refused;
+  private long nanos;
+
+  Replay(TableDefinition definition, Path directory, long startTimeMs, boolean restarts) {
+    this.definition = definition;
+    TableConfig config = definition.config();
+    boolean offline = config.getTableType() == TableType.OFFLINE;
+    TableOptions options =
+        new TableOptions(new PinotConfiguration(), hasStream(config), restarts, startTimeMs);
+    try {
+      offlineFilter = offline ? new EventPreview(config, definition.schema()) : null;
+      table = EmbeddedTable.open(config, definition.schema(), directory, options);
+    } catch (RuntimeException e) {
+      throw new Mistake("the table does not start: " + Text.reason(e), e);
+    }
+  }
+
+  private static boolean hasStream(TableConfig config) {
+    IngestionConfig ingestion = config.getIngestionConfig();
+    return config.getIndexingConfig().getStreamConfigs() != null
+        || (ingestion != null && ingestion.getStreamIngestionConfig() != null);
+  }
+
+  /** Returns why the event was refused, or null if it was not. */
+  @Nullable String ingest(Event event) {
+    String refusal = event.unreadable();
+    if (refusal == null) {
+      long start = System.nanoTime();
+      IngestResult result =
+          offlineFilter == null
+              ? table.ingest(event.fields())
+              : batch(event.fields(), offlineFilter);
+      nanos += System.nanoTime() - start;
+      refusal = result.refused() ? result.reason() : null;
+    }
+    refused += refusal == null ? 0 : 1;
+    return refusal;
+  }
+
+  private IngestResult batch(Map<String, Object> event, EventPreview filter) {
+    int rows;
+    try {
+      rows = filter.rowsOf(event).size();
+    } catch (RuntimeException e) {
+      return new IngestResult(0, e);
+    }
+    notUploaded.add(event);
+    if (notUploaded.size() == ROWS_PER_UPLOAD) {
+      upload();
+    }
+    return new IngestResult(rows, null);
+  }
+
+  /** Makes every event so far visible. */
+  void flush() {
+    long start = System.nanoTime();
+    upload();
+    nanos += System.nanoTime() - start;
+  }
+
+  private void upload() {
+    if (!notUploaded.isEmpty()) {
+      int number = table.finishedSegments().size();
+      table.upload(table.uploadedName("part" + number), notUploaded, table.creationTimeMs(number));
+      notUploaded.clear();
+    }
+  }
+
+  /** Restarts the table, and says whether it shows the same rows afterwards. */
+  boolean survivesRestart() {
+    flush();
+    long before = checksum();
+    Map<MergeOutcome, Long> counted = outcomes();
+    table.restart();
+    // A new manager counts from zero, and has counted the uncommitted events a second time.
+    outcomes()
+        .forEach(
+            (outcome, now) ->
+                outcomeOffsets.merge(outcome, counted.getOrDefault(outcome, 0L) - now, Long::sum));
+    return checksum() == before;
+  }
+
+  private long checksum() {
+    AtomicLong sum = new AtomicLong();
+    table.forEachRow(
+        row -> sum.addAndGet(Hashing.murmur3_128().hashUnencodedChars(Json.write(row)).asLong()));
+    return sum.get();
+  }
+
+  /** Empty on Pinot's own manager. */
+  Optional<TableStats> stats() {
+    return table.tableManager() instanceof OffHeapTableUpsertMetadataManager kit
+        ? Optional.of(kit.stats())
+        : Optional.empty();
+  }
+
+  /** How many events have had each outcome. Pinot's own manager counts none. */
+  Map<MergeOutcome, Long> outcomes() {
+    Map<MergeOutcome, Long> counts = new EnumMap<>(outcomeOffsets);
+    stats()
+        .ifPresent(
+            stats -> {
+              for (MergeOutcome outcome : MergeOutcome.values()) {
+                counts.merge(outcome, stats.outcomes(outcome), Long::sum);
+              }
+            });
+    return counts;
+  }
+
+  long refused() {
+    return refused;
+  }
+
+  /** The time spent ingesting and committing. */
+  Duration time() {
+    return Duration.ofNanos(nanos);
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

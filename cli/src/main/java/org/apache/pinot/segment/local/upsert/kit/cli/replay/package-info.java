@@ -1,0 +1,2 @@
+/** The {@code replay} command. */
+package org.apache.pinot.segment.local.upsert.kit.cli.replay;

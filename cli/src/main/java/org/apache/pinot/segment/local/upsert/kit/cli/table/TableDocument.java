@@ -1,0 +1,61 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.spi.data.Schema;
+
+/** A file of table configs, in any of the three shapes that a controller takes or returns. */
+public final class TableDocument {
+  private static final List<String> HALVES = List.of("REALTIME", "realtime", "OFFLINE", "offline");
+
+  private final Path file;
+  private final ObjectNode root;
+
+  public TableDocument(Path file) {
+    this.file = file;
+    root = Json.readObject(file);
+  }
+
+  public boolean hasSchema() {
+    return root.path("schema").isObject();
+  }
+
+  public List<TableDefinition> withOwnSchema() {
+    return withSchema(schemaIn(root.get("schema"), file));
+  }
+
+  public List<TableDefinition> withSchema(Path schemaFile) {
+    ObjectNode json = Json.readObject(schemaFile);
+    return withSchema(
+        schemaIn(json.path("schema").isObject() ? json.get("schema") : json, schemaFile));
+  }
+
+  /** The tables with upsert or, if there is none, the first. */
+  public List<TableDefinition> withSchema(Schema schema) {
+    List<JsonNode> halves = HALVES.stream().map(root::path).filter(JsonNode::isObject).toList();
+    if (halves.isEmpty() && !root.has("tableName")) {
+      throw new Mistake(
+          file
+              + " is not a table config: it has no tableName"
+              + (root.has("schemaName") ? ", and looks like a schema" : ""));
+    }
+    List<TableDefinition> tables =
+        (halves.isEmpty() ? List.<JsonNode>of(root) : halves)
+            .stream().map(json -> new TableDefinition(file, json, schema)).toList();
+    List<TableDefinition> upserts =
+        tables.stream().filter(table -> table.config().isUpsertEnabled()).toList();
+    return upserts.isEmpty() ? tables.subList(0, 1) : upserts;
+  }
+
+  private static Schema schemaIn(JsonNode json, Path source) {
+    Schema schema = Json.bind(json, Schema.class, source);
+    if (schema.size() == 0) {
+      throw new Mistake(source + " is not a schema: it has no columns");
+    }
+    return schema;
+  }
+}

@@ -1,0 +1,62 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.table;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a table's files. */
+public final class TableFiles {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "DIR",
+      description = "A folder with table.json, schema.json and events.jsonl.")
+  private @Nullable Path location;
+
+  @Option(
+      names = "--table",
+      paramLabel = "FILE",
+      description =
+          "The table config: as for POST /tables, as GET /tables/NAME returns it, or a"
+              + " tableConfigs document.")
+  private @Nullable Path table;
+
+  @Option(names = "--schema", paramLabel = "FILE", description = "The schema.")
+  private @Nullable Path schema;
+
+  /** The upsert tables in the config: one, or both halves of a hybrid table, REALTIME first. */
+  public List<TableDefinition> read() {
+    TableDocument document = new TableDocument(table != null ? table : tableAt(location()));
+    if (schema != null) {
+      return document.withSchema(schema);
+    }
+    return document.hasSchema()
+        ? document.withOwnSchema()
+        : document.withSchema(file("schema.json"));
+  }
+
+  /** A file in DIR or, without one, beside the table config. */
+  public Path file(String name) {
+    Path place = location();
+    return Files.isDirectory(place) ? place.resolve(name) : place.resolveSibling(name);
+  }
+
+  public static Path tableAt(Path place) {
+    return Files.isDirectory(place) ? place.resolve("table.json") : place;
+  }
+
+  private Path location() {
+    Path place = location != null ? location : table;
+    if (place == null) {
+      throw new Mistake(
+          "name a folder with table.json and schema.json, or use --table and --schema");
+    }
+    if (!Files.exists(place)) {
+      throw new Mistake("there is no file or folder " + place);
+    }
+    return place;
+  }
+}

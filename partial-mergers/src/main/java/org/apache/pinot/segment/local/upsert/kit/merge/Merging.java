@@ -1,6 +1,0 @@
-package org.apache.pinot.segment.local.upsert.kit.merge;
-
-/** The part of a plan that decides the ordinary columns of a row that is not a delete. */
-interface Merging {
-  void merge(Draft draft, boolean late);
-}

@@ -1,0 +1,71 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.plan;
+
+import java.util.Locale;
+import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.OwnMerging;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
+import org.apache.pinot.spi.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Ties a table's settings to a schema. It is immutable, and gives a fresh merger each time. */
+public final class Binder {
+  private final Table table;
+  private final Settings settings;
+  private final @Nullable PartialUpsertMerger ownMerger;
+
+  public Binder(Table table, Settings settings, @Nullable PartialUpsertMerger ownMerger) {
+    this.table = table;
+    this.settings = settings;
+    this.ownMerger = ownMerger;
+  }
+
+  public RowMerger bind(Schema schema) {
+    Problems problems = new Problems();
+    RowMerger merger = bind(schema, problems, new Description());
+    problems.throwIfAny();
+    return merger;
+  }
+
+  /** The merger must not be used if problems were found. */
+  public RowMerger bind(Schema schema, Problems problems, Description description) {
+    Columns columns = new Columns(table, schema);
+    Claims claims = new Claims(table, columns, problems);
+    RowSettings row = new RowSettings(table, settings, columns, claims, problems, description);
+    Merging merging =
+        ownMerger != null
+            ? new OwnMerging(ownMerger, columns, columns.where(row::isMerged))
+            : new RuleBinder(table, settings, row, claims, problems, description).bind();
+    describe(description);
+    return new BoundPlan(table, settings, row, merging);
+  }
+
+  /** The rule of a column that no setting names. */
+  public String fallbackRuleOf(String column) {
+    if (table.identifiesOrOrders(column)) {
+      return table.roleOf(column).orElseThrow();
+    }
+    return ownMerger != null ? ownMerger.getClass().getName() : table.strategyOf(column);
+  }
+
+  private void describe(Description description) {
+    if (ownMerger != null) {
+      description.setting("partialUpsertMergerClass", ownMerger.getClass().getName());
+    }
+    description.setting(
+        "defaultPartialUpsertStrategy", table.defaultStrategy.name().toLowerCase(Locale.ROOT));
+    for (String column : table.strategies.keySet()) {
+      description.setting("partialUpsertStrategies." + column, table.strategyOf(column));
+    }
+    description.setting(Setting.LATE_EVENTS.key, settings.mergesLateEvents ? "merge" : "skip");
+    description.setting(Setting.MAX_ARRAY_LENGTH.key, settings.maxArrayLength);
+    settings
+        .text(Setting.UNAVAILABLE_VALUE)
+        .ifPresent(text -> description.setting(Setting.UNAVAILABLE_VALUE.key, text));
+  }
+}

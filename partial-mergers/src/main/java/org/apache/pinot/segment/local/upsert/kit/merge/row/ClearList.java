@@ -1,0 +1,89 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.row;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column in which an event names the columns that it sets to NULL. In the stored row it names
+ * those that were cleared and are still NULL, so that a late event cannot bring their values back.
+ */
+public final class ClearList {
+  private final Column list;
+  private final Columns columns;
+
+  /** The columns that no event may clear, and why. */
+  private final Map<Column, String> guarded;
+
+  public ClearList(Column list, Columns columns, Map<Column, String> guarded) {
+    this.list = list;
+    this.columns = columns;
+    this.guarded = Map.copyOf(guarded);
+  }
+
+  Clears read(Draft draft) {
+    Clears clears = new Clears();
+    for (Object name : namesIn(draft.available(list))) {
+      // A name that the schema lacks is passed over, as Pinot passes over such fields.
+      List<Column> matches = columns.matching(name.toString().strip());
+      if (matches.size() > 1) {
+        throw list.refusal(
+            RefusalCause.BAD_VALUE, "'" + name + "' could be any of " + Columns.names(matches));
+      }
+      for (Column column : matches) {
+        String reason = guarded.get(column);
+        if (reason != null) {
+          throw list.refusal(
+              RefusalCause.BAD_VALUE, "'" + column.name + "' cannot be cleared: it is " + reason);
+        }
+        clears.requested.set(column.position);
+      }
+    }
+    for (Object name : namesIn(draft.previous(list))) {
+      columns.matching(name.toString()).forEach(column -> clears.cleared.set(column.position));
+    }
+    return clears;
+  }
+
+  private static Object[] namesIn(@Nullable Object value) {
+    return value == null ? ArrayUtils.EMPTY_OBJECT_ARRAY : (Object[]) value;
+  }
+
+  /** The clears of one merge. */
+  final class Clears {
+    private final BitSet requested = new BitSet(0);
+    private final BitSet cleared = new BitSet(0);
+
+    /** Settles the column if a clear bears on it; false leaves it to its rule. */
+    boolean decide(Column column, Age age, Draft draft) {
+      boolean isRequested = requested.get(column.position);
+      if (age == Age.NEWER && isRequested) {
+        cleared.set(column.position);
+        draft.set(column, null);
+        return true;
+      }
+      if (age == Age.OLDER && (isRequested || cleared.get(column.position))) {
+        draft.keepPrevious(column);
+        return true;
+      }
+      return false;
+    }
+
+    void record(Draft draft) {
+      Object[] names =
+          cleared.isEmpty()
+              ? ArrayUtils.EMPTY_OBJECT_ARRAY
+              : cleared.stream()
+                  .mapToObj(columns.all::get)
+                  .filter(column -> draft.merged(column) == null)
+                  .map(column -> column.name)
+                  .toArray();
+      draft.set(list, names.length == 0 ? null : names);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.row;
+
+import java.util.Objects;
+import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One merge in progress. It reads the event and the stored row at most once a column, and holds all
+ * changes back until {@link #commit}, so that a refused event leaves nothing behind.
+ */
+public final class Draft {
+  /** Stands for NULL in the arrays, where Java's null means "not read" or "not changed". */
+  private static final class Null {
+    final @Nullable Object standIn;
+
+    Null(@Nullable Object standIn) {
+      this.standIn = standIn;
+    }
+  }
+
+  private static final Null NULL = new Null(null);
+
+  final GenericRow event;
+  private final @Nullable StoredRow storedRow;
+  private final boolean live;
+  private final @Nullable Placeholder placeholder;
+  private final @Nullable Object[] incoming;
+  private final @Nullable Object[] stored;
+  private final @Nullable Object[] changes;
+
+  public Draft(
+      int columnCount,
+      GenericRow event,
+      @Nullable StoredRow storedRow,
+      @Nullable Placeholder placeholder) {
+    this.event = event;
+    this.storedRow = storedRow;
+    this.placeholder = placeholder;
+    live = storedRow != null && !storedRow.isDeleted();
+    incoming = new Object[columnCount];
+    stored = new Object[columnCount];
+    changes = new Object[columnCount];
+  }
+
+  /** Whether there is a row to merge onto; a tombstone is none. */
+  public boolean hasPrevious() {
+    return live;
+  }
+
+  /** The event's value as it came. */
+  public @Nullable Object incoming(Column column) {
+    Object value = incoming[column.position];
+    if (value == null) {
+      value = wrap(event.isNullValue(column.name) ? null : event.getValue(column.name));
+      incoming[column.position] = value;
+    }
+    return value == NULL ? null : value;
+  }
+
+  /** Whether the event says only that the column is unchanged. */
+  public boolean isUnavailable(Column column) {
+    return placeholder != null && placeholder.matches(column, incoming(column), event);
+  }
+
+  /** The event's value, unless that is the placeholder. */
+  @Nullable Object available(Column column) {
+    return isUnavailable(column) ? null : incoming(column);
+  }
+
+  /** The stored row's value, even if the row is a tombstone. */
+  public @Nullable Object stored(Column column) {
+    Object value = stored[column.position];
+    if (value == null) {
+      value = wrap(storedRow == null ? null : storedRow.value(column.position));
+      stored[column.position] = value;
+    }
+    return value == NULL ? null : value;
+  }
+
+  /** The value to merge onto. */
+  public @Nullable Object previous(Column column) {
+    return live ? stored(column) : null;
+  }
+
+  boolean storedRowHas(Column column) {
+    return storedRow != null && storedRow.has(column.position);
+  }
+
+  /** The value that the row will have. */
+  public @Nullable Object merged(Column column) {
+    Object change = changes[column.position];
+    if (change == null) {
+      return incoming(column);
+    }
+    return change instanceof Null ? null : change;
+  }
+
+  public void set(Column column, @Nullable Object value) {
+    changes[column.position] = value == incoming(column) ? null : wrap(value);
+  }
+
+  /** Sets a computed value. One that the row already holds is carried, whatever the limits. */
+  public void setComputed(Column column, @Nullable Object value) {
+    boolean unchanged = value != null && Objects.deepEquals(value, stored[column.position]);
+    set(column, unchanged ? stored(column) : column.toStored(value));
+  }
+
+  void keepPrevious(Column column) {
+    set(column, previous(column));
+  }
+
+  /** Gives the row a stored comparison value, down to the default that orders a NULL. */
+  public void carryComparison(Column column) {
+    Object value = stored(column);
+    if (value == null && storedRow != null) {
+      changes[column.position] = new Null(storedRow.valueOrDefault(column.position));
+    } else {
+      set(column, value);
+    }
+  }
+
+  public void commit(Column[] columns) {
+    for (int i = 0; i < changes.length; i++) {
+      Object change = changes[i];
+      if (change instanceof Null) {
+        Object standIn = ((Null) change).standIn;
+        event.putDefaultNullValue(columns[i].name, standIn != null ? standIn : columns[i].standIn);
+      } else if (change != null) {
+        event.putValue(columns[i].name, change);
+        if (incoming[i] == NULL) {
+          event.removeNullValueField(columns[i].name);
+        }
+      }
+    }
+  }
+
+  private static Object wrap(@Nullable Object value) {
+    return value == null ? NULL : value;
+  }
+}

@@ -1,0 +1,52 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.rules;
+
+import java.util.Arrays;
+import java.util.Set;
+import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
+import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
+import org.apache.pinot.spi.data.FieldSpec;
+
+/** {@code append}: values in order of arrival, the oldest dropped past the limit. */
+public final class AppendRule implements MergeRule {
+  public static final String LIMIT = "limit";
+
+  @Override
+  public String name() {
+    return "append";
+  }
+
+  @Override
+  public Set<String> options() {
+    return Set.of(LIMIT);
+  }
+
+  @Override
+  public Combiner bind(FieldSpec column, RuleOptions options) {
+    options.requireMultiValue();
+    int limit = options.wholeNumber(LIMIT, 1, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
+    return new Combiner() {
+      @Override
+      public Object merge(Object stored, Object incoming) {
+        return newest(join((Object[]) stored, (Object[]) incoming), limit);
+      }
+
+      @Override
+      public Object first(Object incoming) {
+        return newest((Object[]) incoming, limit);
+      }
+    };
+  }
+
+  public static Object[] join(Object[] older, Object[] newer) {
+    Object[] joined = Arrays.copyOf(older, older.length + newer.length, Object[].class);
+    System.arraycopy(newer, 0, joined, older.length, newer.length);
+    return joined;
+  }
+
+  public static Object[] newest(Object[] values, int limit) {
+    return values.length <= limit
+        ? values
+        : Arrays.copyOfRange(values, values.length - limit, values.length);
+  }
+}

@@ -1,0 +1,105 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.schema;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.pinot.segment.local.utils.NullValueTransformerUtils;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** What merging needs of a table's configuration, copied because Pinot's classes are mutable. */
+public final class Table {
+  public final List<String> keyColumns;
+  public final List<String> comparisonColumns;
+  public final @Nullable String deleteColumn;
+  public final @Nullable String outOfOrderColumn;
+  public final @Nullable String timeColumn;
+  public final Map<String, Strategy> strategies;
+  public final Strategy defaultStrategy;
+  private final boolean nullHandling;
+
+  /** Absent on Pinot's own manager, which shows a merger only the upsert section. */
+  private final @Nullable TableConfig config;
+
+  public Table(
+      List<String> keyColumns,
+      List<String> comparisonColumns,
+      UpsertConfig upsert,
+      @Nullable TableConfig config) {
+    this.keyColumns = List.copyOf(keyColumns);
+    this.comparisonColumns = List.copyOf(comparisonColumns);
+    this.config = config;
+    deleteColumn = upsert.getDeleteRecordColumn();
+    outOfOrderColumn = upsert.getOutOfOrderRecordColumn();
+    timeColumn = config == null ? null : config.getValidationConfig().getTimeColumnName();
+    nullHandling = config == null || config.getIndexingConfig().isNullHandlingEnabled();
+    Map<String, Strategy> named = new TreeMap<>();
+    if (upsert.getPartialUpsertStrategies() != null) {
+      named.putAll(upsert.getPartialUpsertStrategies());
+    }
+    named.values().removeIf(Objects::isNull);
+    strategies = Collections.unmodifiableMap(named);
+    defaultStrategy =
+        Objects.requireNonNullElse(upsert.getDefaultPartialUpsertStrategy(), Strategy.OVERWRITE);
+  }
+
+  public static Table of(TableConfig config, UpsertConfig upsert, Schema schema) {
+    List<String> comparison = upsert.getComparisonColumns();
+    if (comparison == null) {
+      String time = config.getValidationConfig().getTimeColumnName();
+      comparison = time == null ? List.of() : List.of(time);
+    }
+    List<String> keys = Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
+    return new Table(keys, comparison, upsert, config);
+  }
+
+  /** The part that a column plays in Pinot's own upsert logic, if any. */
+  public Optional<String> roleOf(String column) {
+    if (keyColumns.contains(column)) {
+      return Optional.of("primary key column");
+    }
+    if (comparisonColumns.contains(column)) {
+      return Optional.of("comparison column");
+    }
+    if (column.equals(deleteColumn)) {
+      return Optional.of("delete column");
+    }
+    return column.equals(outOfOrderColumn) ? Optional.of("out-of-order column") : Optional.empty();
+  }
+
+  /** Pinot merges the other columns, the delete and out-of-order ones included. */
+  public boolean identifiesOrOrders(String column) {
+    return keyColumns.contains(column) || comparisonColumns.contains(column);
+  }
+
+  public String strategyOf(String column) {
+    return strategies.getOrDefault(column, defaultStrategy).name().toLowerCase(Locale.ROOT);
+  }
+
+  Column column(int position, FieldSpec field, Schema schema) {
+    boolean nullable = schema.isEnableColumnBasedNullHandling() ? field.isNullable() : nullHandling;
+    Object standIn = field.getDefaultNullValue();
+    DateTimeFieldSpec time =
+        field.getName().equals(timeColumn) ? schema.getSpecForTimeColumn(field.getName()) : null;
+    if (time != null && config != null) {
+      standIn = NullValueTransformerUtils.getDefaultNullValue(field, config, schema);
+    } else if (Column.isArray(field)) {
+      standIn = new Object[] {standIn};
+    }
+    return new Column(
+        position,
+        field,
+        nullable,
+        Objects.requireNonNull(standIn),
+        time == null ? null : time.getFormatSpec());
+  }
+}
