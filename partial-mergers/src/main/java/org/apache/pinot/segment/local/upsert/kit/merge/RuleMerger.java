@@ -89,7 +89,12 @@ public final class RuleMerger implements PartialUpsertMerger {
     // Only now, because after a failure Pinot hands the same holder to the next key uncleared.
     for (FieldSpec field : plan.columns()) {
       String name = field.getName();
-      resultHolder.put(name, merged.isNullValue(name) ? null : merged.getValue(name));
+      if (!merged.isNullValue(name)) {
+        resultHolder.put(name, merged.getValue(name));
+      } else if (!newRow.isNullValue(name)) {
+        // A NULL that stays is left out, or Pinot would give a time column an invalid default.
+        resultHolder.put(name, null);
+      }
     }
   }
 

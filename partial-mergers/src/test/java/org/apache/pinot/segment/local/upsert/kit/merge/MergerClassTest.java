@@ -13,6 +13,8 @@ import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.PartialUpsertHandler;
 import org.apache.pinot.segment.local.upsert.merger.BasePartialUpsertMerger;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -178,5 +180,17 @@ class MergerClassTest {
     GenericRow event = table.event(TestTable.fields("ts", 2, "doc", "{\"a\":"));
     assertThatThrownBy(() -> onStock(table).merge(table.lazyRow(), event, new HashMap<>()))
         .hasMessageContaining("not valid JSON");
+  }
+
+  @Test
+  void ruleMergerLeavesANullTimeTheDefaultThatPinotGaveIt() {
+    TestTable table = new TestTable("");
+    table.schema.addField(new DateTimeFieldSpec("at", DataType.LONG, "EPOCH", "1:SECONDS"));
+    table.config.getValidationConfig().setTimeColumnName("at");
+    table.store(table.event(TestTable.fields("ts", 1)));
+    GenericRow event = table.event(TestTable.fields("ts", 2));
+    Object validTime = event.getValue("at");
+    onStock(table).merge(table.lazyRow(), event, new HashMap<>());
+    assertThat(event.getValue("at")).isEqualTo(validTime);
   }
 }

@@ -19,7 +19,7 @@ final class Logic {
           // NaN has no place in an order, and is stored as NULL.
           Object left = Values.nullIfNaN(first.evaluate(row));
           Object right = left == null ? null : Values.nullIfNaN(second.evaluate(row));
-          return left == null || right == null ? null : accepts.test(Values.compare(left, right));
+          return (left == null || right == null) ? null : accepts.test(Values.compare(left, right));
         });
   }
 
