@@ -4,7 +4,6 @@ import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 
 /** A shard's keys and comparison values of varying length, each behind its length, end to end. */
 final class Blobs {
-  private static final int MAX_LENGTH = 1 << 20;
 
   private final Region region;
   private int end;
@@ -15,9 +14,12 @@ final class Blobs {
   }
 
   static int sizeOf(int length) {
-    if (length > MAX_LENGTH) {
+    if (length > KeyIndex.MAX_BYTES) {
       throw new IllegalArgumentException(
-          "A key or comparison value may have " + MAX_LENGTH + " bytes, but this has " + length);
+          "A key or comparison value may have "
+              + KeyIndex.MAX_BYTES
+              + " bytes, but this has "
+              + length);
     }
     return (length + 2 * Integer.BYTES - 1) & -Integer.BYTES;
   }

@@ -27,6 +27,9 @@ import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
  * time. An operation that cannot get memory throws {@link IndexMemoryError} and changes no entry.
  */
 public final class KeyIndex {
+  /** The longest key, and the longest comparison value. */
+  public static final int MAX_BYTES = 1 << 20;
+
   private final PagePool pool;
   private final Liveness liveness;
   private final ShardDirectory[] directories = new ShardDirectory[KeyForm.values().length];

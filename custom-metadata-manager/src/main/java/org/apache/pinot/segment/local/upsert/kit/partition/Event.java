@@ -1,10 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
+import java.util.List;
 import org.apache.pinot.segment.local.upsert.ComparisonColumns;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.utils.BooleanUtils;
@@ -41,6 +46,24 @@ final class Event {
     } else {
       values[0] = value;
       columns.comparisons().encode(values, comparison);
+    }
+  }
+
+  /** Refuses an event that the index could not hold. */
+  void requireStorable() {
+    if (key.form() == KeyForm.BYTES) {
+      requireStorable(columns.key(), key.bytes());
+    }
+    requireStorable(columns.comparison(), comparison.bytes);
+  }
+
+  private static void requireStorable(List<String> names, byte[] bytes) {
+    if (bytes.length > KeyIndex.MAX_BYTES) {
+      throw new EventRefusedException(
+          String.join(", ", names),
+          RefusalCause.TOO_LONG,
+          "the value has " + bytes.length + " bytes, and the key index takes " + KeyIndex.MAX_BYTES,
+          null);
     }
   }
 

@@ -47,6 +47,7 @@ public final class EventPath {
       }
       requireCompleteIndex();
       event.read(info);
+      event.requireStorable();
       long location = index.seek(event.key);
       TrackedSegment target = targetOf(row, info.getDocId());
       MergeOutcome outcome =
@@ -62,6 +63,8 @@ public final class EventPath {
     } catch (EventRefusedException e) {
       partition.rules.counters.count(e.refusalCause());
       throw e;
+    } catch (RuntimeException e) {
+      throw new ConsumptionStoppedError(e);
     } finally {
       partition.lock.unlock();
     }

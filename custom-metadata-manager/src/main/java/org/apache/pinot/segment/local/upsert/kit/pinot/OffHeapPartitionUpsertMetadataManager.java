@@ -281,6 +281,10 @@ public final class OffHeapPartitionUpsertMetadataManager
         _tableNameWithType, _partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT);
   }
 
+  private static ThreadSafeMutableRoaringBitmap validDocIdsOf(IndexSegment segment) {
+    return Objects.requireNonNull(segment.getValidDocIds());
+  }
+
   private final class Host implements PinotHost {
     @Override
     public long creationTimeOf(IndexSegment segment) {
@@ -296,7 +300,7 @@ public final class OffHeapPartitionUpsertMetadataManager
     public void validate(IndexSegment segment, int docId, boolean deleted) {
       addDocId(
           segment,
-          segment.getValidDocIds(),
+          validDocIdsOf(segment),
           segment.getQueryableDocIds(),
           docId,
           deleted ? DELETED : LIVE);
@@ -312,10 +316,9 @@ public final class OffHeapPartitionUpsertMetadataManager
         IndexSegment from, int fromDocId, IndexSegment to, int toDocId, boolean deleted) {
       RecordInfo row = deleted ? DELETED : LIVE;
       if (from == to) {
-        replaceDocId(to, to.getValidDocIds(), to.getQueryableDocIds(), fromDocId, toDocId, row);
+        replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), fromDocId, toDocId, row);
       } else {
-        replaceDocId(
-            to, to.getValidDocIds(), to.getQueryableDocIds(), from, fromDocId, toDocId, row);
+        replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), from, fromDocId, toDocId, row);
         // A revert makes a sealed row valid again, which its snapshot must learn.
         trackUpdatedSegmentsSinceLastSnapshot(to);
       }

@@ -34,6 +34,7 @@ final class ColumnBatch implements AutoCloseable {
   }
 
   /** Returns the docs' values in an array that is reused by the next call. */
+  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
   Object[] read(int[] docIds, int count) {
     if (dictionary == null) {
       for (int i = 0; i < count; i++) {

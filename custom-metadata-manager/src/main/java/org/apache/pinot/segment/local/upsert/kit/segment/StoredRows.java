@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
@@ -18,7 +17,7 @@ public final class StoredRows implements StoredRow {
   // A reader of a compressed column holds a chunk of up to a megabyte.
   private static final int MAX_READERS_WITH_BUFFERS = 128;
 
-  private final Map<IndexSegment, Readers> bySegment = new IdentityHashMap<>();
+  private final IdentityHashMap<IndexSegment, Readers> bySegment = new IdentityHashMap<>();
   private final Deque<Readers> withBuffers = new ArrayDeque<>();
   private int buffers;
   private List<FieldSpec> columns = List.of();

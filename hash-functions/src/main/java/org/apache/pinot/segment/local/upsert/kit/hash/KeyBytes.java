@@ -3,7 +3,6 @@ package org.apache.pinot.segment.local.upsert.kit.hash;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import org.apache.pinot.spi.utils.BigDecimalUtils;
 import org.apache.pinot.spi.utils.ByteArray;
 
@@ -29,7 +28,9 @@ final class KeyBytes {
       return ofVariable(values[0]);
     }
     ByteBuffer written = write(values);
-    return Arrays.copyOf(written.array(), written.position());
+    byte[] bytes = new byte[written.position()];
+    written.flip().get(bytes);
+    return bytes;
   }
 
   /** Returns a buffer that holds the key up to its position, until the next call. */

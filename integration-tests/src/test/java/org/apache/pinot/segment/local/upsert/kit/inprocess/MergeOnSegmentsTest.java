@@ -5,6 +5,7 @@ import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -51,6 +52,32 @@ class MergeOnSegmentsTest {
       send(table, "id", "a", "ts", 3, "note", "new");
       send(table, "id", "a", "ts", 4, "n", 1);
       assertRows(table, row("id", "a", "ts", 4, "n", 3, "note", "new"));
+    }
+  }
+
+  @Test
+  void aFaultThatIsNotTheEventsStopsConsumptionAndCostsNoRow() {
+    TestTable definition = TestTable.totals().column("high INT").setting("merge.high", "max");
+    try (EmbeddedTable table = definition.open(directory)) {
+      send(table, "id", "a", "ts", 1, "n", 1);
+      table.updateSchema(TestTable.totals().schema());
+      table.commit();
+      assertThatThrownBy(() -> table.ingest(row("id", "a", "ts", 2, "n", 1)))
+          .isInstanceOf(Error.class)
+          .hasMessageContaining("merge.high");
+      table.updateSchema(definition.schema());
+      table.abort();
+      assertRows(table, row("id", "a", "ts", 2, "n", 2));
+    }
+  }
+
+  @Test
+  void aKeyPastTheIndexsLimitIsRefusedAndConsumptionGoesOn() {
+    try (EmbeddedTable table = new TestTable("FULL", "id BYTES", "ts LONG").open(directory)) {
+      assertThat(table.ingest(row("id", new byte[(1 << 20) + 1], "ts", 1)).reason())
+          .contains("1048576");
+      send(table, "id", "0a", "ts", 1);
+      assertRows(table, row("id", "0a", "ts", 1));
     }
   }
 
