@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -26,7 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanTest {
-  private static final int MEASURED_KEYS = 1_500_000;
+  private static final int KIT_KEYS = 1_500_000;
+  private static final int STOCK_KEYS = 700_000;
 
   @TempDir Path directory;
 
@@ -47,49 +50,64 @@ class PlanTest {
     return Json.MAPPER.readTree(run.out());
   }
 
-  @ParameterizedTest
-  @CsvSource({"LONG, NONE, 8", "STRING, NONE, uuid", "STRING, NONE, 20", "STRING, MURMUR3, 20"})
-  void theKitsFigureIsWithinATenthOfWhatItsIndexTakes(String type, String hash, String keyBytes)
-      throws IOException {
-    TestTable table = table(type, hash);
-    long planned =
-        plan(table, "--keys", MEASURED_KEYS, "--key-bytes", keyBytes).at("/1/native").asLong();
-
+  private EmbeddedTable open() {
     TableDefinition definition =
         new TableDocument(directory.resolve("table.json"))
             .withSchema(directory.resolve("schema.json"))
             .get(0);
-    try (EmbeddedTable running =
-        EmbeddedTable.open(definition.config(), definition.schema(), directory.resolve("data"))) {
-      // Straight into the index: writing the rows would take ten times as long and add nothing.
-      MutableSegment segment = running.consuming().getSegment();
-      for (int i = 0; i < MEASURED_KEYS; i++) {
-        Object key =
-            switch (keyBytes) {
-              case "8" -> (long) i;
-              case "uuid" -> new UUID(i, i).toString();
-              default -> "customer-" + (10_000_000_000L + i);
-            };
-        running
-            .partitionManager()
-            .addRecord(segment, new RecordInfo(new PrimaryKey(new Object[] {key}), i, 1L, false));
-      }
+    return EmbeddedTable.open(definition.config(), definition.schema(), directory.resolve("data"));
+  }
+
+  /** Straight into the index: writing the rows would take ten times as long and add nothing. */
+  private static void addKeys(EmbeddedTable running, int count, String keyBytes) {
+    MutableSegment segment = running.consuming().getSegment();
+    for (int i = 0; i < count; i++) {
+      Object key =
+          switch (keyBytes) {
+            case "8" -> (long) i;
+            case "uuid" -> new UUID(i, i).toString();
+            default -> "customer-" + (10_000_000_000L + i);
+          };
+      long time = 1_767_261_600_000L + i;
+      running
+          .partitionManager()
+          .addRecord(segment, new RecordInfo(new PrimaryKey(new Object[] {key}), i, time, false));
+    }
+    assertThat(running.keyCount()).isEqualTo(count);
+  }
+
+  private static long liveHeap() {
+    MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+    memory.gc();
+    return memory.getHeapMemoryUsage().getUsed();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LONG, NONE, 8", "STRING, NONE, uuid", "STRING, NONE, 20", "STRING, MURMUR3, 20"})
+  void theKitsFigureIsWithinATenthOfWhatItsIndexTakes(String type, String hash, String keyBytes)
+      throws IOException {
+    JsonNode planned = plan(table(type, hash), "--keys", KIT_KEYS, "--key-bytes", keyBytes);
+    try (EmbeddedTable running = open()) {
+      addKeys(running, KIT_KEYS, keyBytes);
       TableStats measured = ((OffHeapTableUpsertMetadataManager) running.tableManager()).stats();
-      assertThat(measured.keys()).isEqualTo(MEASURED_KEYS);
-      assertThat(planned).isCloseTo(measured.indexBytes(), withinPercentage(10));
+      assertThat(planned.at("/1/native").asLong())
+          .isCloseTo(measured.indexBytes(), withinPercentage(10));
     }
   }
 
-  /** The expected figures are measurements of Pinot 1.5.1 with five million keys. */
   @ParameterizedTest
-  @CsvSource({"STRING, NONE, 210", "STRING, MURMUR3, 144", "LONG, NONE, 153"})
-  void stocksFigureMatchesItsMeasuredHeap(String type, String hash, long measured)
+  @CsvSource({"LONG, NONE, 8", "STRING, NONE, uuid", "STRING, MURMUR3, 20"})
+  void stocksFigureIsWithinATenthOfTheHeapItTakes(String type, String hash, String keyBytes)
       throws IOException {
-    assertThat(
-            plan(table(type, hash), "--keys", "5M", "--key-bytes", "uuid")
-                .at("/0/bytes_per_key")
-                .asLong())
-        .isCloseTo(measured, withinPercentage(3));
+    TestTable table = table(type, hash);
+    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    JsonNode planned = plan(table, "--keys", STOCK_KEYS, "--key-bytes", keyBytes);
+    try (EmbeddedTable running = open()) {
+      long before = liveHeap();
+      addKeys(running, STOCK_KEYS, keyBytes);
+      assertThat(planned.at("/0/heap").asLong())
+          .isCloseTo(liveHeap() - before, withinPercentage(10));
+    }
   }
 
   @Test
