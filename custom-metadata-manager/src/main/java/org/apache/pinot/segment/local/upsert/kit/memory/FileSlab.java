@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
+import net.openhft.posix.MAdviseFlag;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +27,8 @@ final class FileSlab extends Slab {
     this.budget = budget;
     this.file = file;
     mapping = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
+    // Reading ahead would only push other pages of the index out of the cache.
+    NativeMemory.advise(NativeMemory.addressOf(mapping), BYTES, MAdviseFlag.MADV_RANDOM);
   }
 
   static FileSlab create(MemoryBudget budget) {

@@ -18,6 +18,7 @@ public final class MemoryBudget {
     this.tableLimit = tableLimit;
     this.serverLimit = serverLimit;
     this.spillDir = spillDir;
+    NativeMemory.load();
   }
 
   public long bytesInMemory() {

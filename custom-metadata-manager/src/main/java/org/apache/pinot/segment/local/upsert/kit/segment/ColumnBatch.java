@@ -34,7 +34,6 @@ final class ColumnBatch implements AutoCloseable {
   }
 
   /** Returns the docs' values in an array that is reused by the next call. */
-  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
   Object[] read(int[] docIds, int count) {
     if (dictionary == null) {
       for (int i = 0; i < count; i++) {
@@ -42,7 +41,7 @@ final class ColumnBatch implements AutoCloseable {
       }
       return values;
     }
-    forwardIndex.readDictIds(docIds, count, dictIds, null);
+    readDictIds(docIds, count);
     if (textAsBytes && dictionary.getValueType() == DataType.STRING) {
       dictionary.readBytesValues(dictIds, count, texts);
       return texts;
@@ -57,6 +56,17 @@ final class ColumnBatch implements AutoCloseable {
       }
     }
     return values;
+  }
+
+  /** The dictionary that {@link #readDictIds} refers to, if the column is read through one. */
+  @Nullable Dictionary dictionary() {
+    return dictionary;
+  }
+
+  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
+  int[] readDictIds(int[] docIds, int count) {
+    forwardIndex.readDictIds(docIds, count, dictIds, null);
+    return dictIds;
   }
 
   boolean isNull(int docId) {

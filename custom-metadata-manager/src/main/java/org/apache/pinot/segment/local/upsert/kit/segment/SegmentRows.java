@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +21,13 @@ public final class SegmentRows implements AutoCloseable {
   private final List<ColumnBatch> comparisonColumns = new ArrayList<>();
   private final @Nullable ColumnBatch deleteColumn;
   private final long creationTime;
+  private final boolean sealed;
   private final RowBatch batch = new RowBatch();
 
   /** The creation time is every row's comparison value in a table with no comparison column. */
   public SegmentRows(IndexSegment segment, UpsertColumns columns, long creationTime) {
     this.creationTime = creationTime;
+    sealed = segment instanceof ImmutableSegment;
     comparisons = columns.comparisons();
     keyEncoder = columns.newKeyEncoder();
     for (String column : columns.key()) {
@@ -45,11 +48,19 @@ public final class SegmentRows implements AutoCloseable {
 
   /** Reads the docs in order, and hands them over in one batch that is reused. */
   public void forEachBatch(ImmutableRoaringBitmap docs, Consumer<RowBatch> action) {
+    EncodedDictionary known =
+        sealed && keyColumns.size() == 1
+            ? EncodedDictionary.of(keyColumns.get(0), keyEncoder, docs.getCardinality())
+            : null;
     BatchIterator iterator = docs.getBatchIterator();
     while (iterator.hasNext()) {
       batch.count = iterator.nextBatch(batch.docIds);
       if (batch.count > 0) {
-        readKeys();
+        if (known != null) {
+          known.readKeys(batch);
+        } else {
+          readKeys();
+        }
         readOrder();
         action.accept(batch);
       }

@@ -36,7 +36,8 @@ public final class EncodedKey {
     bytes = key;
   }
 
-  private void set(KeyForm newForm, long newHash, long newSecond) {
+  /** Restores an inline key from what its getters gave. */
+  public void set(KeyForm newForm, long newHash, long newSecond) {
     form = newForm;
     hash = newHash;
     second = newSecond;
