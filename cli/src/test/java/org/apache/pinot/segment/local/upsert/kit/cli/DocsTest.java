@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,17 +34,6 @@ class DocsTest {
   private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
   private static final String COMMAND = "$ ./upsert-kit ";
   private static final String SETTINGS = "metadataManagerConfigs";
-  private static final JsonNode UPSERT_FIELDS =
-      Json.MAPPER.valueToTree(new UpsertConfig(UpsertConfig.Mode.FULL));
-  private static final List<String> TABLE_FIELDS =
-      List.of(
-          "upsertConfig",
-          "segmentsConfig",
-          "tableIndexConfig",
-          "ingestionConfig",
-          "fieldConfigList",
-          "routing",
-          "task");
 
   @TempDir Path directory;
 
@@ -163,12 +153,14 @@ class DocsTest {
           table.upsert.remove(SETTINGS);
         }
         table.upsert.setAll((ObjectNode) member.getValue());
-      } else if (TABLE_FIELDS.contains(name)) {
+      } else if (Json.fieldsOf(TableConfig.class).contains(name)) {
         Json.MAPPER.readerForUpdating(table.config).readValue(alone);
       } else if (name.endsWith("FieldSpecs")) {
         Json.MAPPER.readerForUpdating(table.schema).readValue(alone);
-      } else if (UPSERT_FIELDS.has(name)) {
+      } else if (Json.fieldsOf(UpsertConfig.class).contains(name)) {
         table.upsert.setAll(alone);
+      } else if (name.startsWith("stream.") || name.startsWith("realtime.")) {
+        table.stream().setAll(alone);
       } else {
         settings.setAll(alone);
       }

@@ -53,10 +53,12 @@ final class TestTable {
     return this;
   }
 
+  ObjectNode stream() {
+    return config.withObject("/ingestionConfig/streamIngestionConfig/streamConfigMaps/0");
+  }
+
   TestTable flushEvery(int rows) {
-    config
-        .withObject("/ingestionConfig/streamIngestionConfig/streamConfigMaps/0")
-        .put("realtime.segment.flush.threshold.rows", Integer.toString(rows));
+    stream().put("realtime.segment.flush.threshold.rows", Integer.toString(rows));
     return this;
   }
 

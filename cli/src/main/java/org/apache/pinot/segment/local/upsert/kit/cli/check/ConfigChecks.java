@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -98,7 +97,7 @@ public final class ConfigChecks {
   /** Pinot drops a field that it does not know, so a misspelt one is lost without a word. */
   private void unknownFields(JsonNode json, Class<?> type, String prefix) {
     String cause = "Pinot does not know this field, and drops it";
-    List<String> known = fieldsOf(type);
+    List<String> known = Json.fieldsOf(type);
     for (Map.Entry<String, JsonNode> field : json.properties()) {
       String name = field.getKey();
       if (known.contains(name) || name.equals(DROPPED_TRANSFORMS)) {
@@ -107,7 +106,7 @@ public final class ConfigChecks {
       Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
       if (MergePlan.isSetting(name)) {
         add(Severity.ERROR, prefix + name, cause, "Move it to upsertConfig.metadataManagerConfigs");
-      } else if (fieldsOf(UpsertConfig.class).contains(name)) {
+      } else if (Json.fieldsOf(UpsertConfig.class).contains(name)) {
         add(Severity.ERROR, prefix + name, cause, "Move it into upsertConfig");
       } else {
         add(
@@ -117,16 +116,6 @@ public final class ConfigChecks {
             meant.orElse("Remove it"));
       }
     }
-  }
-
-  private static List<String> fieldsOf(Class<?> type) {
-    return Json.MAPPER
-        .getDeserializationConfig()
-        .introspect(Json.MAPPER.constructType(type))
-        .findProperties()
-        .stream()
-        .map(BeanPropertyDefinition::getName)
-        .toList();
   }
 
   private void droppedTransforms() {
