@@ -29,7 +29,7 @@ import org.openjdk.jmh.annotations.Warmup;
 /** The cost of one update of an existing key. Each iteration fills a new consuming segment. */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 3)
+@Warmup(iterations = 4)
 @Measurement(iterations = 5)
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls the set-up.

@@ -21,6 +21,9 @@ final class ColumnReader implements AutoCloseable {
   private final @Nullable NullValueVectorReader growingNulls;
   private final @Nullable ImmutableRoaringBitmap sealedNulls;
   private final boolean arraysGrow;
+  private final boolean hasPlainDictIds;
+  private int fetchedDocId = -1;
+  private int fetchedDictId;
   private int maxArrayLength;
   private PinotSegmentColumnReader values;
 
@@ -37,6 +40,10 @@ final class ColumnReader implements AutoCloseable {
     // Pinot's reader for sealed segments parses the bitmap again on every call.
     sealedNulls = consuming || nulls == null ? null : nulls.getNullBitmap();
     arraysGrow = consuming && dictionary != null && !forwardIndex.isSingleValue();
+    hasPlainDictIds =
+        dictionary != null
+            && forwardIndex.isSingleValue()
+            && !source.getDataSourceMetadata().isSorted();
     maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
     values = new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
   }
@@ -52,8 +59,20 @@ final class ColumnReader implements AutoCloseable {
         : growingNulls != null && growingNulls.isNull(docId);
   }
 
+  /** Takes the step of {@link #value} that misses the cache, so that several can overlap. */
+  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
+  void prefetch(int docId) {
+    if (hasPlainDictIds) {
+      fetchedDictId = forwardIndex.getDictId(docId, null);
+      fetchedDocId = docId;
+    }
+  }
+
   /** The stored value, which for NULL is the column's default. */
   Object value(int docId) {
+    if (docId == fetchedDocId && dictionary != null) {
+      return dictionary.get(fetchedDictId);
+    }
     if (arraysGrow) {
       int length = ((MutableForwardIndex) forwardIndex).getNumValuesMV(docId);
       if (length > maxArrayLength) {

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -19,6 +20,7 @@ public final class StoredRows implements StoredRow {
 
   private final IdentityHashMap<IndexSegment, Readers> bySegment = new IdentityHashMap<>();
   private final Deque<Readers> withBuffers = new ArrayDeque<>();
+  private final IntArrayList columnsRead = new IntArrayList();
   private int buffers;
   private List<FieldSpec> columns = List.of();
   private @Nullable Readers current;
@@ -28,6 +30,7 @@ public final class StoredRows implements StoredRow {
   /** Sets the columns that positions refer to. */
   public void useColumns(List<FieldSpec> newColumns) {
     closeAll();
+    columnsRead.clear();
     columns = newColumns;
   }
 
@@ -44,7 +47,19 @@ public final class StoredRows implements StoredRow {
     current = readers;
     docId = newDocId;
     deleted = isDeleted;
+    prefetch(readers);
     return this;
+  }
+
+  /** A merge is likely to read the columns that the one before it read. */
+  private void prefetch(Readers readers) {
+    for (int i = 0; i < columnsRead.size(); i++) {
+      ColumnReader reader = readers.open[columnsRead.getInt(i)];
+      if (reader != null) {
+        reader.prefetch(docId);
+      }
+    }
+    columnsRead.clear();
   }
 
   @Override
@@ -58,6 +73,7 @@ public final class StoredRows implements StoredRow {
   }
 
   private ColumnReader readerOf(int column) {
+    columnsRead.add(column);
     Readers readers = Objects.requireNonNull(current);
     ColumnReader reader = readers.open[column];
     return reader != null ? reader : open(readers, column);
