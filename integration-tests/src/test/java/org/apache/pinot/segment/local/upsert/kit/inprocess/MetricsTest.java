@@ -11,8 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,6 +95,43 @@ class MetricsTest {
     assertThat(fingerprints.get(0))
         .isEqualTo(fingerprints.get(1))
         .isNotEqualTo(fingerprints.get(2));
+  }
+
+  @Test
+  void pinotsUpsertMetersCountAsOnStock() {
+    TestTable definition =
+        new TestTable("FULL", "id STRING", "ts LONG", "gone BOOLEAN")
+            .upsert("deleteRecordColumn", "gone")
+            .upsert("snapshot", "ENABLE")
+            .upsert("metadataTTL", 100)
+            .upsert("deletedKeysTTL", 10);
+    List<List<Long>> counts = new ArrayList<>();
+    for (TableConfig config : List.of(definition.stock(), definition.kit())) {
+      config.setTableName("meters" + counts.size() + "_REALTIME");
+      try (EmbeddedTable table =
+          EmbeddedTable.open(
+              config, definition.schema(), directory.resolve(config.getTableName()))) {
+        send(table, "id", "idle", "ts", 1);
+        send(table, "id", "long gone", "ts", 950, "gone", true);
+        send(table, "id", "just gone", "ts", 1000, "gone", true);
+        send(table, "id", "just gone", "ts", 999);
+        table.commit();
+      }
+      counts.add(
+          Stream.of(
+                  ServerMeter.UPSERT_OUT_OF_ORDER,
+                  ServerMeter.METADATA_TTL_PRIMARY_KEYS_REMOVED,
+                  ServerMeter.DELETED_KEYS_TTL_PRIMARY_KEYS_REMOVED,
+                  ServerMeter.DELETED_KEYS_WITHIN_TTL_WINDOW,
+                  ServerMeter.TOTAL_KEYS_MARKED_FOR_DELETION)
+              .map(
+                  meter ->
+                      ServerMetrics.get()
+                          .getMeteredTableValue(config.getTableName(), meter)
+                          .count())
+              .toList());
+    }
+    assertThat(counts.get(1)).isEqualTo(counts.get(0)).doesNotContain(0L);
   }
 
   private static String nameOf(String gauge) {

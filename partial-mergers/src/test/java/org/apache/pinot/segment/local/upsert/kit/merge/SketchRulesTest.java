@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.datasketches.theta.UpdateSketch;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.RequestContextUtils;
@@ -21,8 +22,9 @@ import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunctionFactory;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
 
 class SketchRulesTest {
@@ -44,8 +46,14 @@ class SketchRulesTest {
     }
   }
 
+  /** Pinot's DataSketches refuses any Java after 21. */
+  static Stream<Kind> kinds() {
+    return Stream.of(Kind.values())
+        .filter(kind -> kind != Kind.THETA || Runtime.version().feature() <= 21);
+  }
+
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("kinds")
   void pinotCountsTheMergedSketchAsItCountsTheParts(Kind kind) {
     Random random = new Random(3);
     TestTable table = kind.table();
@@ -59,7 +67,7 @@ class SketchRulesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("kinds")
   void bytesThatAreNoSketchAreRefusedOnFirstRowsToo(Kind kind) {
     byte[] good = kind.ofOne.apply(1);
     for (byte[] bad :
@@ -74,7 +82,7 @@ class SketchRulesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("kinds")
   void aDamagedSketchIsRefusedOrLeavesOneThatStillWorks(Kind kind) {
     TestTable source = kind.table();
     IntStream.range(0, 20).forEach(i -> source.send("ts", 1, "v", kind.ofOne.apply(i * 9000)));
@@ -106,6 +114,7 @@ class SketchRulesTest {
   }
 
   @Test
+  @EnabledForJreRange(max = JRE.JAVA_21)
   void aThetaSketchStaysWithinItsNominalEntries() {
     UpdateSketch sketch = UpdateSketch.builder().build();
     IntStream.range(0, 3000).forEach(sketch::update);

@@ -30,6 +30,13 @@ public final class TableChecks {
       problems.add(
           key, "a FULL table replaces rows and merges nothing", "Set mode to PARTIAL or remove it");
     }
+    if (upsert.getComparisonColumns() != null && upsert.getComparisonColumns().size() > 1) {
+      problems.warn(
+          "comparisonColumns",
+          "a FULL table's row holds only its own one of them, so Pinot can take an older row for"
+              + " the newer at a commit or restart",
+          "Use mode PARTIAL, whose rows carry them all");
+    }
   }
 
   public void checkPartial(Table table, boolean serverAllowsConsumptionDuringCommit) {
