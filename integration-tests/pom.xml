@@ -11,6 +11,10 @@
   <artifactId>integration-tests</artifactId>
   <description>Stock against the kit, in process and on real clusters.</description>
 
+  <properties>
+    <cluster.required>false</cluster.required>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.pinot.upsertkit</groupId>
@@ -22,5 +26,93 @@
       <artifactId>custom-metadata-manager</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- So that the archive is built before the cluster tests. -->
+    <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>plugins-dist</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.12</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Only Kafka's tools use it, and it must match Pinot's Jackson exactly. -->
+        <exclusion>
+          <groupId>com.fasterxml.jackson.module</groupId>
+          <artifactId>jackson-module-scala_2.12</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.3.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The in-process tests see only what Pinot brings. -->
+          <classpathDependencyExcludes>
+            <exclude>org.apache.kafka:*</exclude>
+            <exclude>org.testcontainers:*</exclude>
+            <exclude>com.github.docker-java:*</exclude>
+          </classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+        <configuration>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${pinot.jvm.options}</argLine>
+          <systemPropertyVariables>
+            <cluster.required>${cluster.required}</cluster.required>
+          </systemPropertyVariables>
+          <properties>
+            <!-- Classes run one at a time; those that stop no server run their tests side by side. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=4
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=4
+            </configurationParameters>
+          </properties>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- Fails, where the default build skips, when there is no Pinot to run. -->
+      <id>cluster</id>
+      <properties>
+        <cluster.required>true</cluster.required>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,49 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Cluster;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.PinotSource;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.SharedCluster;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** What the cluster tests share. Each class finds running servers and no tables. */
+@ExtendWith({PinotSource.class, SharedCluster.class})
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ClusterSuite {
+  Cluster cluster;
+
+  @BeforeAll
+  void join(Cluster shared) {
+    cluster = shared;
+  }
+
+  @AfterAll
+  void leaveTheClusterAsItWas() {
+    cluster.startStoppedServers();
+    cluster.consumingSegmentMode("RESTRICTED");
+    cluster.dropTables();
+  }
+
+  Topic topic(String name) {
+    return new Topic(cluster, name, 1);
+  }
+
+  Topic topic(String name, int partitions) {
+    return new Topic(cluster, name, partitions);
+  }
+
+  /** Makes the table on the kit and on stock, and returns the first. */
+  static Table besideStock(Topic topic, Merging merging, Consumer<TableSpec> options) {
+    String name = merging.name().toLowerCase(Locale.ROOT);
+    topic.table(name + "_stock", merging).onStock().with(options).create();
+    return topic.table(name, merging).with(options).create();
+  }
+}

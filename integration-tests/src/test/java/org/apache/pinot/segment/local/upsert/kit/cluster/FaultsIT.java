@@ -1,0 +1,162 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Unchecked.unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** After each fault, both replicas hold the model's rows. */
+class FaultsIT extends ClusterSuite {
+  private static final int KILLS = Integer.getInteger("cluster.kills", 3);
+  private static final long SEED = Long.getLong("cluster.seed", 1);
+
+  private enum Moment { CONSUMPTION, COMMIT, START_UP }
+
+  @AfterEach
+  void dropTables() {
+    cluster.startStoppedServers();
+    cluster.dropTables();
+  }
+
+  private Topic topicWithEveryKindOfTable(String name, int rowsPerSegment) {
+    Topic topic = topic(name);
+    Consumer<TableSpec> preload = spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
+    Stream.of(
+        topic.table("full", Merging.FULL).with(preload).upsert("enableCommitTimeCompaction", true),
+        topic.table("partial", Merging.PARTIAL),
+        topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true),
+        topic.table("preloaded_rules", Merging.RULES).with(preload).upsert("consistencyMode", "SYNC"))
+        .forEach(spec -> spec.commitEvery(rowsPerSegment).create());
+    return topic;
+  }
+
+  @Test
+  void serversAreKilledDuringConsumptionCommitAndStartUp() {
+    Topic topic = topicWithEveryKindOfTable("killed", 1000);
+    Random random = new Random(SEED);
+    Events events = new Events(SEED, 2000);
+    topic.send(events.next(1500));
+    topic.awaitModels();
+
+    int kills = 0;
+    while (kills < KILLS) {
+      // Two rounds make three kills: a server is killed again while it recovers from a commit's.
+      Moment moment = kills % 3 == 0 ? Moment.CONSUMPTION : Moment.COMMIT;
+      Server victim = cluster.servers().get(random.nextInt(2));
+      List<Event> earlier = topic.history();
+      int resent = random.nextInt(earlier.size() - 20);
+      topic.send(earlier.subList(resent, resent + 20));
+      try (Repeating stream = new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
+        kill(victim, moment, random, ++kills);
+      }
+      if (moment == Moment.COMMIT) {
+        victim.start();
+        kill(victim, Moment.START_UP, random, ++kills);
+      }
+      topic.send(events.next(200));
+      cluster.startStoppedServers();
+      topic.send(events.update(0, 10));
+      topic.awaitModels();
+    }
+    System.out.printf("Seed %d: %d kills, %d events, and both replicas of %d tables match the model%n", SEED, kills, topic.history().size(), topic.tables().size());
+  }
+
+  private static void kill(Server victim, Moment moment, Random random, int number) {
+    int delay = random.nextInt(moment == Moment.COMMIT ? 300 : 1500);
+    if (moment == Moment.COMMIT) {
+      victim.log().awaitText(victim.log().size(), "Trying to build segment");
+    } else if (moment == Moment.START_UP) {
+      victim.log().awaitText(0, " runs table ");
+    }
+    unchecked(() -> Thread.sleep(delay));
+    victim.kill();
+    System.out.printf("Kill %d: %s, %d ms into %s%n", number, victim.name(), delay, moment);
+  }
+
+  @Test
+  void aServerLosesItsDataDirectory() throws IOException {
+    Topic topic = topicWithEveryKindOfTable("wiped", 300);
+    Events events = new Events(50, 300);
+    topic.send(events.next(700));
+    topic.awaitModels();
+    Server victim = cluster.servers().get(0);
+
+    victim.kill();
+    FileUtils.forceDelete(victim.dataDirectory().toFile());
+    topic.send(events.next(300));
+    cluster.startStoppedServers();
+
+    topic.send(events.next(100));
+    topic.awaitModels();
+  }
+
+  @Test
+  void aRebalanceAddsAReplicaWhileEventsStream() {
+    Topic topic = topic("rebalanced", 2);
+    for (Merging merging : List.of(Merging.FULL, Merging.RULES)) {
+      topic.table("m" + merging.ordinal(), merging).set("/segmentsConfig", "replication", "1").create();
+    }
+    Events events = new Events(51, 300);
+    topic.send(events.next(1400));
+    topic.tables().forEach(table -> table.segments().awaitCommitted(4));
+
+    try (Repeating stream = new Repeating(Duration.ofMillis(100), () -> topic.send(events.next(10)))) {
+      for (Table table : topic.tables()) {
+        table.reconfigure(spec -> spec.set("/segmentsConfig", "replication", "2"));
+        String job = cluster.controller().post("/tables/" + table + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300", "").path("jobId").asText();
+        eventually(table + " is rebalanced", () -> assertThat(cluster.controller().get("/rebalanceStatus/" + job).at("/tableRebalanceProgressStats/status").asText()).isEqualTo("DONE"));
+      }
+    }
+
+    topic.awaitModels();
+  }
+
+  @Test
+  void consumptionStopsWithoutMemoryAndPinotResumesItWithNothingLost() throws IOException {
+    Path blockedSpill = Files.createFile(cluster.path("spill"));
+    Topic topic = topic("starved");
+    for (Merging merging : List.of(Merging.FULL, Merging.PARTIAL, Merging.RULES)) {
+      topic.table("m" + merging.ordinal(), merging).commitEvery(20_000).setting("index.maxMemory", "1MB").setting("index.spillDir", blockedSpill.toString()).create();
+    }
+    Events events = new Events(52, 500);
+    topic.send(events.next(20_000));
+    topic.tables().forEach(table -> table.segments().awaitCommitted(1));
+    // These merge onto committed rows, and are taken back when the consumer stops.
+    topic.send(events.next(300));
+    topic.awaitModels();
+
+    topic.send(events.update(500, 19_000));
+    for (Table table : topic.tables()) {
+      table.awaitError("cannot get memory for the key index");
+      eventually(table + " has stopped", () -> assertThat(table.segments().inState("CONSUMING")).isEmpty());
+      table.segments().awaitSettled();
+    }
+    Files.delete(blockedSpill);
+    // Pinot runs this task by itself, by default every hour.
+    cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
+
+    topic.awaitModels();
+    for (Server server : cluster.servers()) {
+      assertThat(server.jmx().gauges("upsertKitSpilledBytes.starved")).hasSize(3).allMatch(bytes -> bytes > 0);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Model;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+/** The recipes of docs/pipelines.md. */
+@Execution(CONCURRENT)
+class PipelinesIT extends ClusterSuite {
+  @Test
+  void resendingAWholeTopicChangesNothing() {
+    Topic topic = topic("resent", 2);
+    besideStock(topic, Merging.FULL, spec -> {});
+    topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true).create();
+    Events events = new Events(70, 150).withoutDeletes();
+    topic.send(events.next(900));
+    topic.awaitModels();
+
+    // The models are not told, so they hold the rows from before.
+    cluster.kafka().send(topic.history().stream().map(event -> event.toRecord(topic.name())));
+
+    // New keys, so that their rows show that each partition has been read to its end.
+    topic.send(events.update(150, 170));
+    topic.awaitModels();
+  }
+
+  @Test
+  void uploadingABackfillTwiceGivesTheRowsOfOnce() throws Exception {
+    Topic topic = topic("backfilled");
+    besideStock(topic, Merging.FULL, spec -> {});
+    Events events = new Events(71, 100).inOrder();
+    topic.send(events.next(350));
+    topic.awaitModels();
+    List<Event> backfill = events.update(50, 150);
+
+    for (Table table : topic.tables()) {
+      File segment = table.segments().build(backfillName(table), backfill);
+      table.segments().upload(segment);
+      backfill.forEach(table.model()::apply);
+      table.awaitModel();
+      table.segments().upload(segment);
+      table.awaitModel();
+    }
+    topic.send(events.update(40, 60));
+    topic.awaitModels();
+    for (Table table : topic.tables()) {
+      // A job that runs again builds the segment anew; here it also has one more row.
+      List<Event> again = Stream.concat(backfill.stream(), events.update(200, 201).stream()).toList();
+      table.segments().upload(table.segments().build(backfillName(table), again));
+      again.forEach(table.model()::apply);
+
+      table.awaitModel();
+      assertThat(table.storedRows()).isEqualTo(350 + 20 + again.size());
+    }
+  }
+
+  @Test
+  void aBadBackfillIsUndoneByDeletingItAndReloading() throws Exception {
+    Topic topic = topic("undone");
+    besideStock(topic, Merging.FULL, spec -> {});
+    Events events = new Events(72, 100);
+    topic.send(events.next(400));
+    topic.awaitModels();
+    List<Event> bad = events.update(50, 150);
+
+    for (Table table : topic.tables()) {
+      table.segments().upload(table.segments().build(backfillName(table), bad));
+      Model spoiled = new Model(Merging.FULL);
+      Stream.concat(topic.history().stream(), bad.stream()).forEach(spoiled::apply);
+      table.awaitRows(Table.COLUMNS, spoiled.rows());
+
+      table.segments().pause();
+      table.segments().delete(backfillName(table));
+      table.segments().reload();
+      table.segments().resume();
+
+      table.awaitModel();
+    }
+    topic.send(events.next(50));
+    topic.awaitModels();
+  }
+
+  /** The third part of the name is the Kafka partition of the segment's keys. */
+  private static String backfillName(Table table) {
+    return "backfill__" + table + "__0__20251009T0000Z__1";
+  }
+
+  @Test
+  void abortedTransactionsStayInvisible() {
+    Topic topic = topic("transactional");
+    Consumer<TableSpec> readCommitted = spec -> spec.stream("stream.kafka.isolation.level", "read_committed");
+    besideStock(topic, Merging.FULL, readCommitted);
+    topic.table("rules", Merging.RULES).with(readCommitted).create();
+    Events events = new Events(73, 100);
+
+    try (KafkaProducer<String, String> producer = cluster.kafka().newProducer(Map.of("transactional.id", topic.name()))) {
+      producer.initTransactions();
+      for (int transaction = 0; transaction < 7; transaction++) {
+        List<Event> batch = events.next(120);
+        producer.beginTransaction();
+        batch.forEach(event -> producer.send(event.toRecord(topic.name())));
+        producer.flush();
+        if (transaction % 2 == 0) {
+          producer.commitTransaction();
+          topic.sent(batch);
+        } else {
+          producer.abortTransaction();
+        }
+      }
+    }
+
+    topic.awaitModels();
+    assertThat(topic.tables()).allSatisfy(table -> assertThat(table.storedRows()).isEqualTo(4 * 120));
+  }
+
+  @Test
+  void aRebuiltTableIsSwappedInBehindALogicalTable() {
+    Topic topic = topic("swapped");
+    Table first = topic.table("v1", Merging.RULES).create();
+    topic.send(new Events(74, 100).next(400));
+    cluster.controller().post("/schemas", first.spec().schema().deepCopy().put("schemaName", "swapped"));
+    cluster.controller().post("/logicalTables", logicalTableOver(first));
+    eventually("the logical table answers", () -> Table.assertSameRows("Before the swap", logicalRows(), first.model().rows()));
+    Table rebuilt = topic.table("v2", Merging.OTHER_RULES).create();
+    topic.awaitModels();
+
+    try (Repeating reader = new Repeating(Duration.ofMillis(20), () -> assertThat(Set.copyOf(logicalRows())).isIn(first.model().rows(), rebuilt.model().rows()))) {
+      cluster.controller().put("/logicalTables/swapped", logicalTableOver(rebuilt));
+      eventually("the swap shows", () -> Table.assertSameRows("After the swap", logicalRows(), rebuilt.model().rows()));
+    }
+  }
+
+  private List<List<String>> logicalRows() {
+    return cluster.query("SELECT " + Table.COLUMNS + " FROM swapped LIMIT 1000");
+  }
+
+  private static JsonNode logicalTableOver(Table table) {
+    return Json.object("""
+        {"tableName": "swapped", "brokerTenant": "DefaultTenant",
+         "physicalTableConfigMap": {"%s": {}}, "refRealtimeTableName": "%<s"}
+        """, table.nameWithType());
+  }
+}

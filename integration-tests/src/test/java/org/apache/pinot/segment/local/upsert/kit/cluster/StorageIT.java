@@ -1,0 +1,175 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Features that remove rows or keys. One restart at the end checks the tables of all of them. */
+@Execution(CONCURRENT)
+class StorageIT extends ClusterSuite {
+  private static final String COMPACTION = "UpsertCompactionTask";
+
+  private final List<Runnable> afterRestart = new CopyOnWriteArrayList<>();
+
+  @AfterAll
+  void everyTableIsTheSameAfterARestart() {
+    cluster.restartServersTogether();
+    Assertions.assertAll(afterRestart.stream().map(check -> check::run));
+  }
+
+  private void checkAgainAfterRestart(Topic topic, Events events) {
+    afterRestart.add(() -> {
+      topic.awaitModels();
+      topic.send(events.next(40));
+      topic.awaitModels();
+    });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FULL, DEFAULT", "FULL, DOWNLOAD", "RULES, DEFAULT", "RULES, DOWNLOAD"})
+  void commitTimeCompactionKeepsOneRowInTen(Merging merging, String completion) {
+    Topic topic = topic("tenfold_" + completion.toLowerCase(Locale.ROOT) + merging.ordinal());
+    Table table = topic.table("t", merging).commitEvery(500).upsert("enableCommitTimeCompaction", true)
+        .set("/segmentsConfig/completionConfig", "completionMode", completion).create();
+    Events events = new Events(40, 100);
+    // Each segment gets ten events for each of 50 keys, of which the segment before had half.
+    for (int from = 0; from <= 50; from += 25) {
+      for (int update = 0; update < 9; update++) {
+        topic.send(events.update(from, from + 50));
+      }
+      topic.send(events.delete(from, from + 5));
+      topic.send(events.update(from + 5, from + 50));
+    }
+
+    table.segments().awaitCommitted(3);
+
+    table.awaitModel();
+    assertThat(List.of(table.storedRows(), table.storedRows())).containsOnly(150L);
+    String buildsOrDownloads = completion.equals("DOWNLOAD") ? "Downloading to replace" : "Trying to build segment";
+    long lines = cluster.servers().stream().mapToLong(server -> server.log().linesWith(table + "__", buildsOrDownloads).size()).sum();
+    assertThat(lines).as("segments built by both replicas, or downloaded by one").isGreaterThanOrEqualTo(completion.equals("DOWNLOAD") ? 3 : 4);
+    topic.send(events.next(100));
+    table.awaitModel();
+    checkAgainAfterRestart(topic, events);
+  }
+
+  @Test
+  void snapshotsArePreloaded() {
+    Topic topic = topic("preloaded");
+    Consumer<TableSpec> preload = spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
+    List<Table> tables = List.of(besideStock(topic, Merging.FULL, preload), topic.table("rules", Merging.RULES).with(preload).create());
+    Events events = new Events(41, 400);
+    topic.send(events.next(1000));
+
+    topic.awaitModels();
+
+    checkAgainAfterRestart(topic, events);
+    afterRestart.add(() -> {
+      for (Server server : cluster.servers()) {
+        assertThat(tables).allSatisfy(table -> assertThat(server.log().linesWith("Preloaded segment: " + table + "__")).isNotEmpty());
+      }
+    });
+  }
+
+  @Test
+  void metadataTtlForgetsOldKeysAndKeepsTheirRows() {
+    Topic topic = topic("forgetting");
+    besideStock(topic, Merging.FULL, spec -> spec.commitEvery(200).upsert("snapshot", "ENABLE").upsert("metadataTTL", 149.5 * Events.TICK));
+    Events events = new Events(42, 400);
+    for (int from = 0; from < 400; from += 100) {
+      topic.send(events.update(from, from + 100));
+    }
+    topic.send(events.update(350, 400));
+
+    topic.awaitModels();
+
+    // The sweep at the second commit keeps the keys of the last 150 events before it.
+    topic.tables().forEach(table -> table.awaitKeyCount(150));
+    afterRestart.add(topic::awaitModels);
+  }
+
+  @Test
+  void deletedKeysTtlForgetsOnlyDeletedKeys() {
+    Topic topic = topic("expiring");
+    besideStock(topic, Merging.FULL, spec -> spec.upsert("deletedKeysTTL", 50 * Events.TICK));
+    Events events = new Events(43, 100).inOrder();
+    topic.send(events.update(0, 100));
+    topic.send(events.delete(0, 30));
+    for (int round = 0; round < 3; round++) {
+      topic.send(events.update(30, 100));
+    }
+
+    topic.awaitModels();
+
+    topic.tables().forEach(table -> table.awaitKeyCount(70));
+    checkAgainAfterRestart(topic, events);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UpsertCompactionTask, false", "UpsertCompactionTask, true", "UpsertCompactMergeTask, false", "UpsertCompactMergeTask, true"})
+  void aMinionTaskRemovesSupersededRows(String task, boolean consistentDeletes) {
+    Topic topic = topic((task.equals(COMPACTION) ? "compacted_" : "merged_") + consistentDeletes);
+    TableSpec spec = topic.table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES).commitEvery(200).upsert("snapshot", "ENABLE")
+        .set("/task/taskTypeConfigsMap", task, Map.of("bufferTimePeriod", "0d", "invalidRecordsThresholdCount", "1", "tableMaxNumTasks", "10"));
+    if (consistentDeletes) {
+      spec.upsert("enableDeletedKeysCompactionConsistency", true).upsert("deletedKeysTTL", Events.TICK);
+    }
+    Table table = spec.create();
+    Events events = new Events(44, 300).inOrder();
+    topic.send(events.update(0, 200));
+    topic.send(events.delete(0, 50));
+    topic.send(events.update(150, 300));
+    topic.send(events.update(250, 300));
+    topic.send(events.update(300, 450));
+    table.segments().awaitCommitted(3);
+    table.awaitModel();
+
+    // Of 600 rows, 400 are live and 50 are tombstones, which stay while their keys have older rows.
+    runUntil(task, table, () -> table.storedRows() <= 450);
+    table.awaitModel();
+    if (consistentDeletes) {
+      table.awaitKeyCount(450);
+    }
+    if (!task.equals(COMPACTION)) {
+      assertThat(table.segments().committed()).anyMatch(segment -> segment.startsWith("compacted__"));
+    }
+    topic.send(events.update(100, 300));
+    table.segments().awaitCommitted(table.segments().committed().size());
+    table.awaitModel();
+    if (consistentDeletes) {
+      table.awaitKeyCount(400);
+    }
+    checkAgainAfterRestart(topic, events);
+  }
+
+  private void runUntil(String task, Table table, Callable<Boolean> done) {
+    Patience.until(task + " has shrunk " + table).pollInterval(Duration.ofSeconds(2)).until(() -> {
+      if (done.call()) {
+        return true;
+      }
+      cluster.controller().post("/tasks/schedule?taskType=" + task + "&tableName=" + table.nameWithType(), "");
+      return false;
+    });
+    table.segments().awaitSettled();
+  }
+}

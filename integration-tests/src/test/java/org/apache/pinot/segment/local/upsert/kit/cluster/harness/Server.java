@@ -1,0 +1,136 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A Pinot server, across its restarts. */
+public final class Server {
+  public static final String KIT = "org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager";
+  public static final String STOCK = "org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager";
+
+  private static final String PLUGINS = "pinot-upsert-kit;pinot-kafka-3.0;pinot-json;pinot-yammer";
+
+  private final Site site;
+  private final String name;
+  private final Path javaHome;
+  private final String jvmOptions;
+  private final Api api = new Api(Site.freePort());
+  private final int jmxPort = Site.freePort();
+  private final int nettyPort = Site.freePort();
+  private final String settings;
+  private Install install;
+  private Launcher.Running running;
+  private Log log;
+
+  /** The two ways to install the kit. */
+  public enum Install {
+    /** Every plugin is loaded, and tables name the manager. */
+    PLAIN,
+    /** {@code PLUGINS_INCLUDE} lists the kit, and it is the server's default manager. */
+    LISTED_AND_DEFAULT
+  }
+
+  Server(Site site, String name, Path javaHome, String jvmOptions, Install install) {
+    this.site = site;
+    this.name = name;
+    this.javaHome = javaHome;
+    this.jvmOptions = jvmOptions;
+    this.install = install;
+    settings = """
+        pinot.server.netty.host=localhost
+        pinot.server.netty.port=%d
+        pinot.server.adminapi.port=%d
+        pinot.server.grpc.enable=false
+        pinot.query.server.port=%d
+        pinot.query.runner.port=%d
+        pinot.server.instance.dataDir=%s/index
+        pinot.server.instance.segmentTarDir=%<s/tar
+        pinot.server.instance.max.segment.preload.threads=2
+        pinot.server.query.executor.timeout=60000
+        pinot.server.startup.serviceStatusCheckIntervalMs=250
+        pinot.server.starter.enableRealtimeOffsetBasedConsumptionStatusChecker=true
+        pinot.server.starter.realtimeConsumptionCatchupWaitMs=120000
+        pinot.server.shutdown.noQueryThresholdMs=1500
+        """.formatted(nettyPort, api.port(), Site.freePort(), Site.freePort(), dataDirectory());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String instanceId() {
+    return "Server_localhost_" + nettyPort;
+  }
+
+  public Api api() {
+    return api;
+  }
+
+  /** The log of the latest start. */
+  public Log log() {
+    return log;
+  }
+
+  public Path dataDirectory() {
+    return site.path(name);
+  }
+
+  public Install install() {
+    return install;
+  }
+
+  /** Takes effect at the next start. */
+  public void install(Install next) {
+    install = next;
+  }
+
+  public boolean isRunning() {
+    return running != null && running.isAlive();
+  }
+
+  /** Returns before the server is ready. */
+  public void start() {
+    Map<String, String> environment = new HashMap<>();
+    // A short ZooKeeper session lets a killed server join again as soon as it has started.
+    environment.put("JAVA_OPTS", String.join(" ", jvmOptions, site.jvmOptions(name), "-Dzk.session.timeout=8000", Jmx.jvmOptions(jmxPort)));
+    String all = settings;
+    if (install == Install.LISTED_AND_DEFAULT) {
+      environment.put("PLUGINS_INCLUDE", PLUGINS);
+      all += "pinot.server.instance.upsert.default.metadata.manager.class=" + KIT + "\n";
+    }
+    log = site.newLog(name);
+    running = site.startPinot(new Launcher.Command(List.of("StartServer", "-configFileName", site.configure(name, all)), environment, javaHome, log.file()));
+  }
+
+  public void awaitReady() {
+    api.awaitHealthy(running, log);
+  }
+
+  public void stop() {
+    running.stop();
+  }
+
+  public void kill() {
+    assertThat(isRunning()).as("%s is alive until it is killed, see %s", name, log.file()).isTrue();
+    running.kill();
+  }
+
+  public void restart() {
+    stop();
+    start();
+    awaitReady();
+  }
+
+  public Jmx jmx() {
+    return new Jmx(jmxPort);
+  }
+
+  /** Whether the kit has started this table since the server's latest start. */
+  public boolean runsOnKit(String tableWithType) {
+    return !log.linesWith("Pinot Upsert Kit", " runs table " + tableWithType + ";").isEmpty();
+  }
+}
