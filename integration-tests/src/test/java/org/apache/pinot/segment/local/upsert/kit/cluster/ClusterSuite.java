@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Cluster;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.PinotSource;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.SharedCluster;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
@@ -38,6 +39,11 @@ abstract class ClusterSuite {
 
   Topic topic(String name, int partitions) {
     return new Topic(cluster, name, partitions);
+  }
+
+  /** Pinot's DataSketches library refuses any Java after 21. */
+  static boolean readsThetaSketches(Server server) {
+    return Integer.parseInt(server.jmx().property("java.specification.version")) <= 21;
   }
 
   /** Makes the table on the kit and on stock, and returns the first. */

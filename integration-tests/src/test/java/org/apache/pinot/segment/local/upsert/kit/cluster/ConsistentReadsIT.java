@@ -19,12 +19,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A query sees each key once, while its row moves between segments. */
-@Execution(CONCURRENT)
 class ConsistentReadsIT extends ClusterSuite {
   private static final int KEYS = 500;
   private static final int COMMITS = 6;
   private static final int QUERIES = 300;
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @CsvSource({"SYNC, FULL", "SNAPSHOT, FULL", "SYNC, RULES", "SNAPSHOT, RULES"})
   void theCountNeverMoves(String mode, Merging merging) {

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.io.File;
@@ -20,7 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The examples, posted to a real controller with only the address of Kafka changed. */
-@Execution(CONCURRENT)
 class ExamplesIT extends ClusterSuite {
   private static final Path EXAMPLES = Path.of(System.getProperty("kit.root"), "examples");
 
@@ -36,6 +36,7 @@ class ExamplesIT extends ClusterSuite {
     return Stream.of(EXAMPLES.toFile().listFiles(File::isDirectory)).map(File::getName).sorted().toList();
   }
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @MethodSource("examples")
   void isAcceptedAndGivesItsRowsBeforeAndAfterACommit(String example) throws IOException {
@@ -43,6 +44,7 @@ class ExamplesIT extends ClusterSuite {
     String config = Files.readString(directory.resolve("table.json")).replace("localhost:9092", cluster.kafka().address());
     String topic = Json.parse(config).findValue("stream.kafka.topic.name").asText();
     String table = "/tables/" + Json.parse(config).path("tableName").asText();
+    assumeTrue(!config.contains("theta_union") || cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches));
     cluster.kafka().createTopic(topic, 1);
     cluster.consumingSegmentMode("PROTECTED");
 

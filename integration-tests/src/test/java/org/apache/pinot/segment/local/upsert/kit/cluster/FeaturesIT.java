@@ -23,10 +23,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Pinot's upsert features, in its default RESTRICTED mode. */
-@Execution(CONCURRENT)
 class FeaturesIT extends ClusterSuite {
   private static final long DAY = Duration.ofDays(1).toMillis();
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @EnumSource(names = {"FULL", "PARTIAL", "RULES"})
   void updatesDeletesAndLateEventsGiveTheModelsRowsOnBothEngines(Merging merging) {
@@ -45,6 +45,7 @@ class FeaturesIT extends ClusterSuite {
     }
   }
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
   void hashFunctionKeepsKeysApart(HashFunction function) {
@@ -55,6 +56,7 @@ class FeaturesIT extends ClusterSuite {
     topic.awaitModels();
   }
 
+  @Execution(CONCURRENT)
   @Test
   void pauselessConsumptionGivesTheModelsRows() {
     Topic topic = topic("pauseless");
@@ -70,6 +72,7 @@ class FeaturesIT extends ClusterSuite {
     topic.awaitModels();
   }
 
+  @Execution(CONCURRENT)
   @Test
   void anOfflineTableKeepsTheNewestRowOfItsSegments() throws Exception {
     for (String manager : List.of(Server.KIT, Server.STOCK)) {
@@ -88,6 +91,7 @@ class FeaturesIT extends ClusterSuite {
     }
   }
 
+  @Execution(CONCURRENT)
   @Test
   void aHybridTableJoinsItsOfflineHistoryToItsUpserts() throws Exception {
     Topic topic = topic("hybrid");

@@ -26,8 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** The recipes of docs/pipelines.md. */
-@Execution(CONCURRENT)
 class PipelinesIT extends ClusterSuite {
+  @Execution(CONCURRENT)
   @Test
   void resendingAWholeTopicChangesNothing() {
     Topic topic = topic("resent", 2);
@@ -45,6 +45,7 @@ class PipelinesIT extends ClusterSuite {
     topic.awaitModels();
   }
 
+  @Execution(CONCURRENT)
   @Test
   void uploadingABackfillTwiceGivesTheRowsOfOnce() throws Exception {
     Topic topic = topic("backfilled");
@@ -75,6 +76,7 @@ class PipelinesIT extends ClusterSuite {
     }
   }
 
+  @Execution(CONCURRENT)
   @Test
   void aBadBackfillIsUndoneByDeletingItAndReloading() throws Exception {
     Topic topic = topic("undone");
@@ -106,6 +108,7 @@ class PipelinesIT extends ClusterSuite {
     return "backfill__" + table + "__0__20251009T0000Z__1";
   }
 
+  @Execution(CONCURRENT)
   @Test
   void abortedTransactionsStayInvisible() {
     Topic topic = topic("transactional");
@@ -134,6 +137,7 @@ class PipelinesIT extends ClusterSuite {
     assertThat(topic.tables()).allSatisfy(table -> assertThat(table.storedRows()).isEqualTo(4 * 120));
   }
 
+  @Execution(CONCURRENT)
   @Test
   void aRebuiltTableIsSwappedInBehindALogicalTable() {
     Topic topic = topic("swapped");

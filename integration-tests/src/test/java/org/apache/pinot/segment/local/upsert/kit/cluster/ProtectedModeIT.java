@@ -26,7 +26,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Pinot allows on a PARTIAL table only in its PROTECTED mode. */
-@Execution(CONCURRENT)
 class ProtectedModeIT extends ClusterSuite {
   @BeforeAll
   void protect() {
@@ -34,6 +33,7 @@ class ProtectedModeIT extends ClusterSuite {
   }
 
   /** The replicas stop at different offsets, so one of them catches up or takes rows back. */
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @ValueSource(strings = {"DEFAULT", "DOWNLOAD"})
   void forceCommitsWhileEventsStreamLoseAndRepeatNothing(String completion) {
@@ -54,6 +54,7 @@ class ProtectedModeIT extends ClusterSuite {
     topic.awaitModels();
   }
 
+  @Execution(CONCURRENT)
   @Test
   void aColumnAddedToTheSchemaMergesAfterAReload() {
     Topic topic = topic("evolving");

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -28,7 +29,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Every rule, row setting and kind of expression, against the relocated libraries of pinot-all. */
-@Execution(CONCURRENT)
 class RulesIT extends ClusterSuite {
   private static final String RULE_MERGER = "org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger";
 
@@ -78,13 +78,14 @@ class RulesIT extends ClusterSuite {
       """;
 
   /** The first event is committed before the others, so both kinds of segment are merged onto. */
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void everyRuleGivesItsResult(boolean onKit) {
     Topic topic = topic(onKit ? "rules_kit" : "rules_merger");
     TableSpec spec = topic.table("all", Merging.PARTIAL).commitEvery(10);
     if (!onKit) {
-      spec.onStock().upsert("partialUpsertMergerClass", RULE_MERGER);
+      spec.onStock().upsert("partialUpsertMergerClass", RULE_MERGER).upsert("partialUpsertStrategies", null);
     }
     List<ObjectNode> events = List.of(event("k", 1), event("k", 2), event("k", 3));
     List<String> reads = new ArrayList<>();
@@ -98,7 +99,6 @@ class RulesIT extends ClusterSuite {
     }
     addRule(spec, "bitmap", "BYTES", "bitmap_union", events, sets(n -> RoaringBitmapUtils.serialize(RoaringBitmap.bitmapOf(n, 9))));
     addRule(spec, "hll", "BYTES", "hll_union", events, sets(SketchFunctions::toHLL));
-    addRule(spec, "theta", "BYTES", "theta_union", events, sets(SketchFunctions::toThetaSketch));
     spec.column("price", "LONG").column("version", "LONG").setting("sequence.version", "price");
     events.get(0).put("version", 1).put("price", 10);
     events.get(1).put("version", 3).put("price", 30);
@@ -107,14 +107,33 @@ class RulesIT extends ClusterSuite {
     expected.add("30");
     Table table = spec.create();
 
-    send(topic, Collections.nCopies(9, event("k", 0)));
+    send(topic, Collections.nCopies(9, event("filler", 0).put("deleted", true)));
     send(topic, events);
 
     table.awaitRows(String.join(", ", reads), Set.of(expected));
-    assertThat(cluster.query("SELECT DISTINCTCOUNTBITMAP(bitmap), DISTINCTCOUNTHLL(hll), DISTINCTCOUNTTHETASKETCH(theta) FROM " + table))
-        .containsExactly(List.of("4", "3", "3"));
+    assertThat(cluster.query("SELECT DISTINCTCOUNTBITMAP(bitmap), DISTINCTCOUNTHLL(hll) FROM " + table))
+        .containsExactly(List.of("4", "3"));
     assertThat(table.segments().committed()).hasSize(1);
     assertThat(cluster.servers()).allMatch(server -> server.runsOnKit(table.nameWithType()) == onKit);
+  }
+
+  @Execution(CONCURRENT)
+  @Test
+  void thetaSketchesMergeUpToJava21AndStopTheConsumerPastIt() {
+    Topic topic = topic("theta");
+    TableSpec spec = topic.table("all", Merging.PARTIAL);
+    List<ObjectNode> events = List.of(event("k", 1), event("k", 2), event("k", 3));
+    addRule(spec, "theta", "BYTES", "theta_union", events, sets(SketchFunctions::toThetaSketch));
+    Table table = spec.create();
+
+    send(topic, events);
+
+    if (cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches)) {
+      eventually("the sketches are merged", () -> assertThat(cluster.count("SELECT DISTINCTCOUNTTHETASKETCH(theta) FROM " + table)).isEqualTo(3));
+    }
+    if (!cluster.servers().stream().allMatch(ClusterSuite::readsThetaSketches)) {
+      table.awaitError("org.apache.datasketches.memory");
+    }
   }
 
   private static void addRule(TableSpec spec, String column, String type, String rule, List<ObjectNode> events, JsonNode values) {
@@ -138,6 +157,7 @@ class RulesIT extends ClusterSuite {
     return Json.of(IntStream.of(1, 2, 3).mapToObj(setOf).map(HexFormat.of()::formatHex).toList());
   }
 
+  @Execution(CONCURRENT)
   @Test
   void everyKindOfExpressionDerivesItsColumn() {
     Topic topic = topic("expressions");
@@ -158,6 +178,7 @@ class RulesIT extends ClusterSuite {
     table.awaitRows(String.join(", ", columns), Set.of(expected));
   }
 
+  @Execution(CONCURRENT)
   @Test
   void rowSettingsApplyAndARefusedEventChangesNothing() {
     Topic topic = topic("row_settings");

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience;
@@ -25,7 +28,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Features that remove rows or keys. One restart at the end checks the tables of all of them. */
-@Execution(CONCURRENT)
 class StorageIT extends ClusterSuite {
   private static final String COMPACTION = "UpsertCompactionTask";
 
@@ -45,6 +47,7 @@ class StorageIT extends ClusterSuite {
     });
   }
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @CsvSource({"FULL, DEFAULT", "FULL, DOWNLOAD", "RULES, DEFAULT", "RULES, DOWNLOAD"})
   void commitTimeCompactionKeepsOneRowInTen(Merging merging, String completion) {
@@ -73,6 +76,7 @@ class StorageIT extends ClusterSuite {
     checkAgainAfterRestart(topic, events);
   }
 
+  @Execution(CONCURRENT)
   @Test
   void snapshotsArePreloaded() {
     Topic topic = topic("preloaded");
@@ -91,10 +95,11 @@ class StorageIT extends ClusterSuite {
     });
   }
 
+  @Execution(CONCURRENT)
   @Test
   void metadataTtlForgetsOldKeysAndKeepsTheirRows() {
     Topic topic = topic("forgetting");
-    besideStock(topic, Merging.FULL, spec -> spec.commitEvery(200).upsert("snapshot", "ENABLE").upsert("metadataTTL", 149.5 * Events.TICK));
+    besideStock(topic, Merging.FULL, spec -> spec.commitEvery(200).upsert("snapshot", "ENABLE").upsert("metadataTTL", 199.5 * Events.TICK));
     Events events = new Events(42, 400);
     for (int from = 0; from < 400; from += 100) {
       topic.send(events.update(from, from + 100));
@@ -103,11 +108,12 @@ class StorageIT extends ClusterSuite {
 
     topic.awaitModels();
 
-    // The sweep at the second commit keeps the keys of the last 150 events before it.
-    topic.tables().forEach(table -> table.awaitKeyCount(150));
+    // The sweep at the second commit forgets the keys of the first segment.
+    topic.tables().forEach(table -> table.awaitKeyCount(200));
     afterRestart.add(topic::awaitModels);
   }
 
+  @Execution(CONCURRENT)
   @Test
   void deletedKeysTtlForgetsOnlyDeletedKeys() {
     Topic topic = topic("expiring");
@@ -115,22 +121,24 @@ class StorageIT extends ClusterSuite {
     Events events = new Events(43, 100).inOrder();
     topic.send(events.update(0, 100));
     topic.send(events.delete(0, 30));
-    for (int round = 0; round < 3; round++) {
-      topic.send(events.update(30, 100));
+    // Two commits, since a replica that seals the tombstones after its sweep learns their keys again.
+    for (int round = 0; round < 2; round++) {
+      topic.send(Stream.generate(() -> events.update(30, 100)).limit(4).flatMap(List::stream).toList());
+      topic.tables().forEach(table -> table.segments().awaitSettled());
+      topic.awaitModels();
     }
-
-    topic.awaitModels();
 
     topic.tables().forEach(table -> table.awaitKeyCount(70));
     checkAgainAfterRestart(topic, events);
   }
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @CsvSource({"UpsertCompactionTask, false", "UpsertCompactionTask, true", "UpsertCompactMergeTask, false", "UpsertCompactMergeTask, true"})
   void aMinionTaskRemovesSupersededRows(String task, boolean consistentDeletes) {
     Topic topic = topic((task.equals(COMPACTION) ? "compacted_" : "merged_") + consistentDeletes);
     TableSpec spec = topic.table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES).commitEvery(200).upsert("snapshot", "ENABLE")
-        .set("/task/taskTypeConfigsMap", task, Map.of("bufferTimePeriod", "0d", "invalidRecordsThresholdCount", "1", "tableMaxNumTasks", "10"));
+        .set("/task/taskTypeConfigsMap", task, Map.of("bufferTimePeriod", "0d", "invalidRecordsThresholdCount", "1", "tableMaxNumTasks", "10", "minNumSegmentsPerTask", "3"));
     if (consistentDeletes) {
       spec.upsert("enableDeletedKeysCompactionConsistency", true).upsert("deletedKeysTTL", Events.TICK);
     }
@@ -143,22 +151,24 @@ class StorageIT extends ClusterSuite {
     topic.send(events.update(300, 450));
     table.segments().awaitCommitted(3);
     table.awaitModel();
+    Set<String> originals = table.segments().committed();
 
-    // Of 600 rows, 400 are live and 50 are tombstones, which stay while their keys have older rows.
-    runUntil(task, table, () -> table.storedRows() <= 450);
+    if (task.equals(COMPACTION)) {
+      // Of 600 rows, 400 are live and 50 are tombstones of keys with rows in an older segment.
+      runUntil(task, table, () -> table.storedRows() == 450);
+    } else {
+      runUntil(task, table, () -> table.segments().committed().stream().anyMatch(segment -> segment.startsWith("compacted__")));
+      table.awaitModel();
+      // The task deletes what it merged once a snapshot shows it empty, and a commit takes one.
+      topic.send(events.update(100, 300));
+      runUntil(task, table, () -> Collections.disjoint(table.segments().committed(), originals));
+    }
     table.awaitModel();
-    if (consistentDeletes) {
-      table.awaitKeyCount(450);
-    }
-    if (!task.equals(COMPACTION)) {
-      assertThat(table.segments().committed()).anyMatch(segment -> segment.startsWith("compacted__"));
-    }
-    topic.send(events.update(100, 300));
-    table.segments().awaitCommitted(table.segments().committed().size());
+    table.awaitKeyCount(450);
+
+    topic.send(events.update(200, 400));
     table.awaitModel();
-    if (consistentDeletes) {
-      table.awaitKeyCount(400);
-    }
+    table.awaitKeyCount(consistentDeletes ? 400 : 450);
     checkAgainAfterRestart(topic, events);
   }
 

@@ -30,7 +30,7 @@ public record Api(int port) {
   }
 
   void awaitHealthy(Launcher.Running running, Log log) {
-    Patience.until("health, see " + log.file()).pollInterval(Duration.ofMillis(200))
+    Patience.until("health, see " + log.file()).atMost(Duration.ofMinutes(5)).pollInterval(Duration.ofMillis(200))
         .failFast("It exited, see " + log.file(), () -> !running.isAlive())
         .untilAsserted(() -> send("GET", "/health", ""));
   }

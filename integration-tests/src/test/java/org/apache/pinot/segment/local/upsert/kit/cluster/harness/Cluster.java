@@ -46,6 +46,7 @@ public final class Cluster implements AutoCloseable {
     String controllerFile = site.configure("controller", """
         pinot.service.role=CONTROLLER
         controller.host=localhost
+        controller.swagger.enable=false
         controller.port=%d
         controller.data.dir=%s/deep-store
         controller.local.temp.dir=%<s/tmp
@@ -56,6 +57,7 @@ public final class Cluster implements AutoCloseable {
     String brokerFile = site.configure("broker", """
         pinot.service.role=BROKER
         pinot.broker.hostname=localhost
+        pinot.broker.swagger.enabled=false
         pinot.broker.client.queryPort=%d
         pinot.query.runner.port=%d
         pinot.broker.timeoutMs=60000

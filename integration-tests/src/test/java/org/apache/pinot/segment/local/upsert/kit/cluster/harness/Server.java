@@ -45,6 +45,7 @@ public final class Server {
         pinot.server.netty.port=%d
         pinot.server.adminapi.port=%d
         pinot.server.grpc.enable=false
+        pinot.server.swagger.enabled=false
         pinot.query.server.port=%d
         pinot.query.runner.port=%d
         pinot.server.instance.dataDir=%s/index
