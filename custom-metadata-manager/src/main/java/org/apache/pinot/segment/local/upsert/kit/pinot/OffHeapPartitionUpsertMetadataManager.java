@@ -257,6 +257,13 @@ public final class OffHeapPartitionUpsertMetadataManager
   }
 
   @Override
+  protected void doTakeSnapshot() {
+    SegmentLockWait.awaitUnlocked(
+        Objects.requireNonNull(_context.getTableDataManager()), _trackedSegments);
+    super.doTakeSnapshot();
+  }
+
+  @Override
   protected void doRemoveExpiredPrimaryKeys() {
     if (startup.isOpen(_gotFirstConsumingSegment)) {
       jobs.runAlone(() -> housekeeping.expireKeys(_largestSeenComparisonValue.get()));
