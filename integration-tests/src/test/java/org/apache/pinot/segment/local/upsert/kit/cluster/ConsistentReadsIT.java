@@ -29,18 +29,31 @@ class ConsistentReadsIT extends ClusterSuite {
   @CsvSource({"SYNC, FULL", "SNAPSHOT, FULL", "SYNC, RULES", "SNAPSHOT, RULES"})
   void theCountNeverMoves(String mode, Merging merging) {
     Topic topic = topic("reads_" + mode.toLowerCase(Locale.ROOT) + merging.ordinal());
-    Table table = topic.table("t", merging).upsert("consistencyMode", mode).upsert("upsertViewRefreshIntervalMs", 200).commitEvery(700).create();
+    Table table =
+        topic
+            .table("t", merging)
+            .upsert("consistencyMode", mode)
+            .upsert("upsertViewRefreshIntervalMs", 200)
+            .commitEvery(700)
+            .create();
     Events events = new Events(30, KEYS).withoutDeletes();
     topic.send(events.update(0, KEYS));
     table.awaitModel();
 
     List<Long> counts = new CopyOnWriteArrayList<>();
-    try (Repeating stream = new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)));
-        Repeating reader = new Repeating(Duration.ofMillis(20), () -> counts.add(cluster.count("SELECT COUNT(*) FROM " + table)))) {
-      Patience.until("enough commits and queries").until(() -> counts.size() >= QUERIES && table.segments().committed().size() >= COMMITS);
+    try (Repeating stream =
+            new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)));
+        Repeating reader =
+            new Repeating(
+                Duration.ofMillis(20),
+                () -> counts.add(cluster.count("SELECT COUNT(*) FROM " + table)))) {
+      Patience.until("enough commits and queries")
+          .until(() -> counts.size() >= QUERIES && table.segments().committed().size() >= COMMITS);
     }
 
-    assertThat(new TreeSet<>(counts)).as("the counts of %d queries", counts.size()).containsExactly((long) KEYS);
+    assertThat(new TreeSet<>(counts))
+        .as("the counts of %d queries", counts.size())
+        .containsExactly((long) KEYS);
     table.awaitModel();
   }
 }

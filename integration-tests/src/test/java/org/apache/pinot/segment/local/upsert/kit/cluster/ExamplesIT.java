@@ -24,16 +24,30 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ExamplesIT extends ClusterSuite {
   private static final Path EXAMPLES = Path.of(System.getProperty("kit.root"), "examples");
 
-  private static final Map<String, Answer> ANSWERS = Map.of(
-      "orders", new Answer("SELECT order_id, status, paid, due FROM orders ORDER BY order_id", "[[A-100, PACKED, 60, 40], [A-200, SHIPPED, 80, 0]]"),
-      "cdc", new Answer("SELECT id, email, bio FROM customers ORDER BY id", "[[1, ada@example.org, Writes compilers.], [2, null, Sails.], [4, dara@example.com, null]]"),
-      "profiles", new Answer("SELECT user_id, plan, seats, last_page, DISTINCTCOUNTTHETASKETCH(pages_sketch) FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
-          "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"));
+  private static final Map<String, Answer> ANSWERS =
+      Map.of(
+          "orders",
+              new Answer(
+                  "SELECT order_id, status, paid, due FROM orders ORDER BY order_id",
+                  "[[A-100, PACKED, 60, 40], [A-200, SHIPPED, 80, 0]]"),
+          "cdc",
+              new Answer(
+                  "SELECT id, email, bio FROM customers ORDER BY id",
+                  "[[1, ada@example.org, Writes compilers.], [2, null, Sails.], [4,"
+                      + " dara@example.com, null]]"),
+          "profiles",
+              new Answer(
+                  "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTTHETASKETCH(pages_sketch)"
+                      + " FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
+                  "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"));
 
   private record Answer(String query, String rows) {}
 
   static List<String> examples() {
-    return Stream.of(EXAMPLES.toFile().listFiles(File::isDirectory)).map(File::getName).sorted().toList();
+    return Stream.of(EXAMPLES.toFile().listFiles(File::isDirectory))
+        .map(File::getName)
+        .sorted()
+        .toList();
   }
 
   @Execution(CONCURRENT)
@@ -41,22 +55,36 @@ class ExamplesIT extends ClusterSuite {
   @MethodSource("examples")
   void isAcceptedAndGivesItsRowsBeforeAndAfterACommit(String example) throws IOException {
     Path directory = EXAMPLES.resolve(example);
-    String config = Files.readString(directory.resolve("table.json")).replace("localhost:9092", cluster.kafka().address());
+    String config =
+        Files.readString(directory.resolve("table.json"))
+            .replace("localhost:9092", cluster.kafka().address());
     String topic = Json.parse(config).findValue("stream.kafka.topic.name").asText();
     String table = "/tables/" + Json.parse(config).path("tableName").asText();
-    assumeTrue(!config.contains("theta_union") || cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches));
+    assumeTrue(
+        !config.contains("theta_union")
+            || cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches));
     cluster.kafka().createTopic(topic, 1);
     cluster.consumingSegmentMode("PROTECTED");
 
     cluster.controller().post("/schemas", Files.readString(directory.resolve("schema.json")));
-    assertThat(cluster.controller().post("/tables", config).path("unrecognizedProperties")).isEmpty();
-    cluster.kafka().send(Files.readAllLines(directory.resolve("events.jsonl")).stream().map(line -> new ProducerRecord<>(topic, line)));
+    assertThat(cluster.controller().post("/tables", config).path("unrecognizedProperties"))
+        .isEmpty();
+    cluster
+        .kafka()
+        .send(
+            Files.readAllLines(directory.resolve("events.jsonl")).stream()
+                .map(line -> new ProducerRecord<>(topic, line)));
 
     Answer answer = Objects.requireNonNull(ANSWERS.get(example), "Add this example's answer");
-    ThrowingRunnable answers = () -> assertThat(cluster.query(answer.query())).hasToString(answer.rows());
+    ThrowingRunnable answers =
+        () -> assertThat(cluster.query(answer.query())).hasToString(answer.rows());
     eventually(example + " is consumed", answers);
     cluster.controller().post(table + "/forceCommit", "");
-    eventually(example + " is committed", () -> assertThat(cluster.controller().get(table + "/externalview").toString()).contains("ONLINE"));
+    eventually(
+        example + " is committed",
+        () ->
+            assertThat(cluster.controller().get(table + "/externalview").toString())
+                .contains("ONLINE"));
     eventually(example + " is read from the committed segment", answers);
   }
 }

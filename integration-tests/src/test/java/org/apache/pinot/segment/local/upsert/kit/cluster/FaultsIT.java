@@ -29,7 +29,11 @@ class FaultsIT extends ClusterSuite {
   private static final int KILLS = Integer.getInteger("cluster.kills", 3);
   private static final long SEED = Long.getLong("cluster.seed", 1);
 
-  private enum Moment { CONSUMPTION, COMMIT, START_UP }
+  private enum Moment {
+    CONSUMPTION,
+    COMMIT,
+    START_UP
+  }
 
   @AfterEach
   void dropTables() {
@@ -39,12 +43,19 @@ class FaultsIT extends ClusterSuite {
 
   private Topic topicWithEveryKindOfTable(String name, int rowsPerSegment) {
     Topic topic = topic(name);
-    Consumer<TableSpec> preload = spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
+    Consumer<TableSpec> preload =
+        spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
     Stream.of(
-        topic.table("full", Merging.FULL).with(preload).upsert("enableCommitTimeCompaction", true),
-        topic.table("partial", Merging.PARTIAL),
-        topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true),
-        topic.table("preloaded_rules", Merging.RULES).with(preload).upsert("consistencyMode", "SYNC"))
+            topic
+                .table("full", Merging.FULL)
+                .with(preload)
+                .upsert("enableCommitTimeCompaction", true),
+            topic.table("partial", Merging.PARTIAL),
+            topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true),
+            topic
+                .table("preloaded_rules", Merging.RULES)
+                .with(preload)
+                .upsert("consistencyMode", "SYNC"))
         .forEach(spec -> spec.commitEvery(rowsPerSegment).create());
     return topic;
   }
@@ -65,7 +76,8 @@ class FaultsIT extends ClusterSuite {
       List<Event> earlier = topic.history();
       int resent = random.nextInt(earlier.size() - 20);
       topic.send(earlier.subList(resent, resent + 20));
-      try (Repeating stream = new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
+      try (Repeating stream =
+          new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
         kill(victim, moment, random, ++kills);
       }
       if (moment == Moment.COMMIT) {
@@ -77,7 +89,9 @@ class FaultsIT extends ClusterSuite {
       topic.send(events.update(0, 10));
       topic.awaitModels();
     }
-    System.out.printf("Seed %d: %d kills, %d events, and both replicas of %d tables match the model%n", SEED, kills, topic.history().size(), topic.tables().size());
+    System.out.printf(
+        "Seed %d: %d kills, %d events, and both replicas of %d tables match the model%n",
+        SEED, kills, topic.history().size(), topic.tables().size());
   }
 
   private static void kill(Server victim, Moment moment, Random random, int number) {
@@ -113,17 +127,39 @@ class FaultsIT extends ClusterSuite {
   void aRebalanceAddsAReplicaWhileEventsStream() {
     Topic topic = topic("rebalanced", 2);
     for (Merging merging : List.of(Merging.FULL, Merging.RULES)) {
-      topic.table("m" + merging.ordinal(), merging).set("/segmentsConfig", "replication", "1").create();
+      topic
+          .table("m" + merging.ordinal(), merging)
+          .set("/segmentsConfig", "replication", "1")
+          .create();
     }
     Events events = new Events(51, 300);
     topic.send(events.next(1400));
     topic.tables().forEach(table -> table.segments().awaitCommitted(4));
 
-    try (Repeating stream = new Repeating(Duration.ofMillis(100), () -> topic.send(events.next(10)))) {
+    try (Repeating stream =
+        new Repeating(Duration.ofMillis(100), () -> topic.send(events.next(10)))) {
       for (Table table : topic.tables()) {
         table.reconfigure(spec -> spec.set("/segmentsConfig", "replication", "2"));
-        String job = cluster.controller().post("/tables/" + table + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300", "").path("jobId").asText();
-        eventually(table + " is rebalanced", () -> assertThat(cluster.controller().get("/rebalanceStatus/" + job).at("/tableRebalanceProgressStats/status").asText()).isEqualTo("DONE"));
+        String job =
+            cluster
+                .controller()
+                .post(
+                    "/tables/"
+                        + table
+                        + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300",
+                    "")
+                .path("jobId")
+                .asText();
+        eventually(
+            table + " is rebalanced",
+            () ->
+                assertThat(
+                        cluster
+                            .controller()
+                            .get("/rebalanceStatus/" + job)
+                            .at("/tableRebalanceProgressStats/status")
+                            .asText())
+                    .isEqualTo("DONE"));
       }
     }
 
@@ -135,7 +171,12 @@ class FaultsIT extends ClusterSuite {
     Path blockedSpill = Files.createFile(cluster.path("spill"));
     Topic topic = topic("starved");
     for (Merging merging : List.of(Merging.FULL, Merging.PARTIAL, Merging.RULES)) {
-      topic.table("m" + merging.ordinal(), merging).commitEvery(20_000).setting("index.maxMemory", "1MB").setting("index.spillDir", blockedSpill.toString()).create();
+      topic
+          .table("m" + merging.ordinal(), merging)
+          .commitEvery(20_000)
+          .setting("index.maxMemory", "1MB")
+          .setting("index.spillDir", blockedSpill.toString())
+          .create();
     }
     Events events = new Events(52, 500);
     topic.send(events.next(20_000));
@@ -147,7 +188,9 @@ class FaultsIT extends ClusterSuite {
     topic.send(events.update(500, 19_000));
     for (Table table : topic.tables()) {
       table.awaitError("cannot get memory for the key index");
-      eventually(table + " has stopped", () -> assertThat(table.segments().inState("CONSUMING")).isEmpty());
+      eventually(
+          table + " has stopped",
+          () -> assertThat(table.segments().inState("CONSUMING")).isEmpty());
       table.segments().awaitSettled();
     }
     Files.delete(blockedSpill);
@@ -156,7 +199,9 @@ class FaultsIT extends ClusterSuite {
 
     topic.awaitModels();
     for (Server server : cluster.servers()) {
-      assertThat(server.jmx().gauges("upsertKitSpilledBytes.starved")).hasSize(3).allMatch(bytes -> bytes > 0);
+      assertThat(server.jmx().gauges("upsertKitSpilledBytes.starved"))
+          .hasSize(3)
+          .allMatch(bytes -> bytes > 0);
     }
   }
 }

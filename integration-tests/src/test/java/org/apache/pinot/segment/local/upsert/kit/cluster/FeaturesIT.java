@@ -31,17 +31,28 @@ class FeaturesIT extends ClusterSuite {
   @EnumSource(names = {"FULL", "PARTIAL", "RULES"})
   void updatesDeletesAndLateEventsGiveTheModelsRowsOnBothEngines(Merging merging) {
     Topic topic = topic("engines_" + merging.ordinal(), 2);
-    Table table = merging.needsKit() ? topic.table("rules", merging).create() : besideStock(topic, merging, spec -> {});
+    Table table =
+        merging.needsKit()
+            ? topic.table("rules", merging).create()
+            : besideStock(topic, merging, spec -> {});
     topic.send(new Events(10, 200).next(1500));
 
     topic.awaitModels();
 
     table.segments().awaitCommitted(4);
     for (Table each : topic.tables()) {
-      eventually("skipUpsert shows every event", () -> assertThat(each.storedRows()).isEqualTo(1500));
+      eventually(
+          "skipUpsert shows every event", () -> assertThat(each.storedRows()).isEqualTo(1500));
       String multiStage = "SET useMultistageEngine=true; ";
-      Table.assertSameRows("The multi-stage engine", cluster.query(multiStage + "SELECT " + Table.COLUMNS + " FROM " + each + " LIMIT 1000"), each.model().rows());
-      assertThat(cluster.count(multiStage + "SELECT COUNT(*) FROM %s a JOIN %<s b ON a.id = b.id".formatted(each))).isEqualTo(each.model().rows().size());
+      Table.assertSameRows(
+          "The multi-stage engine",
+          cluster.query(multiStage + "SELECT " + Table.COLUMNS + " FROM " + each + " LIMIT 1000"),
+          each.model().rows());
+      assertThat(
+              cluster.count(
+                  multiStage
+                      + "SELECT COUNT(*) FROM %s a JOIN %<s b ON a.id = b.id".formatted(each)))
+          .isEqualTo(each.model().rows().size());
     }
   }
 
@@ -60,10 +71,16 @@ class FeaturesIT extends ClusterSuite {
   @Test
   void pauselessConsumptionGivesTheModelsRows() {
     Topic topic = topic("pauseless");
-    Consumer<TableSpec> pauseless = spec -> spec.set("/ingestionConfig/streamIngestionConfig", "pauselessConsumptionEnabled", true)
-        .set("/segmentsConfig", "peerSegmentDownloadScheme", "http");
+    Consumer<TableSpec> pauseless =
+        spec ->
+            spec.set("/ingestionConfig/streamIngestionConfig", "pauselessConsumptionEnabled", true)
+                .set("/segmentsConfig", "peerSegmentDownloadScheme", "http");
     besideStock(topic, Merging.FULL, pauseless);
-    topic.table("compacted", Merging.FULL).with(pauseless).upsert("enableCommitTimeCompaction", true).create();
+    topic
+        .table("compacted", Merging.FULL)
+        .with(pauseless)
+        .upsert("enableCommitTimeCompaction", true)
+        .create();
     topic.table("rules", Merging.RULES).with(pauseless).create();
     topic.send(new Events(12, 200).next(1000));
 
@@ -76,10 +93,15 @@ class FeaturesIT extends ClusterSuite {
   @Test
   void anOfflineTableKeepsTheNewestRowOfItsSegments() throws Exception {
     for (String manager : List.of(Server.KIT, Server.STOCK)) {
-      Table table = new TableSpec(cluster, manager.equals(Server.KIT) ? "offline" : "offline_stock", Merging.FULL)
-          .upsert("metadataManagerClass", manager)
-          .set("/tableIndexConfig/segmentPartitionConfig/columnPartitionMap", "id", Map.of("functionName", "Murmur", "numPartitions", 1))
-          .create();
+      Table table =
+          new TableSpec(
+                  cluster, manager.equals(Server.KIT) ? "offline" : "offline_stock", Merging.FULL)
+              .upsert("metadataManagerClass", manager)
+              .set(
+                  "/tableIndexConfig/segmentPartitionConfig/columnPartitionMap",
+                  "id",
+                  Map.of("functionName", "Murmur", "numPartitions", 1))
+              .create();
       Events events = new Events(13, 100).inOrder();
       List<List<Event>> batches = List.of(events.next(150), events.next(150), events.next(50));
       for (int batch : new int[] {1, 0, 2}) {
@@ -96,16 +118,26 @@ class FeaturesIT extends ClusterSuite {
   void aHybridTableJoinsItsOfflineHistoryToItsUpserts() throws Exception {
     Topic topic = topic("hybrid");
     Table realtime = topic.table("orders", Merging.FULL).create();
-    Table offline = new TableSpec(cluster, realtime.name(), Merging.FULL).with(spec -> spec.config().remove("upsertConfig")).create();
+    Table offline =
+        new TableSpec(cluster, realtime.name(), Merging.FULL)
+            .with(spec -> spec.config().remove("upsertConfig"))
+            .create();
     Event history = new Event("history", Events.START - 9 * DAY, "old", 1, false, "h1");
     // Pinot puts the time boundary a day before the last offline row, and so hides that row.
     Event pastTheBoundary = new Event("boundary", Events.START - 5 * DAY, "old", 2, false, "h2");
-    offline.segments().upload(offline.segments().build("history", List.of(history, pastTheBoundary)));
+    offline
+        .segments()
+        .upload(offline.segments().build("history", List.of(history, pastTheBoundary)));
     topic.send(new Events(14, 100).next(500));
 
     realtime.model().apply(history);
-    eventually("both halves answer", () -> Table.assertSameRows("The hybrid table",
-        cluster.query("SELECT " + Table.COLUMNS + " FROM " + realtime + " LIMIT 1000"), realtime.model().rows()));
+    eventually(
+        "both halves answer",
+        () ->
+            Table.assertSameRows(
+                "The hybrid table",
+                cluster.query("SELECT " + Table.COLUMNS + " FROM " + realtime + " LIMIT 1000"),
+                realtime.model().rows()));
     assertThat(cluster.servers()).allMatch(server -> server.runsOnKit(realtime.nameWithType()));
   }
 }

@@ -18,7 +18,8 @@ class InstallIT extends ClusterSuite {
   void loadsOnEachJavaWithAndWithoutThePluginListAndAsTheDefaultManager() {
     Topic topic = topic("install");
     topic.table("named", Merging.RULES).create();
-    Table unnamed = topic.table("unnamed", Merging.FULL).upsert("metadataManagerClass", null).create();
+    Table unnamed =
+        topic.table("unnamed", Merging.FULL).upsert("metadataManagerClass", null).create();
     Events events = new Events(1, 100);
     topic.send(events.next(400));
     topic.awaitModels();
@@ -39,7 +40,9 @@ class InstallIT extends ClusterSuite {
       boolean listedAndDefault = server.install() == Server.Install.LISTED_AND_DEFAULT;
       assertThat(server.runsOnKit(unnamed.nameWithType())).isEqualTo(listedAndDefault);
       assertThat(server.jmx().property("plugins.include") != null).isEqualTo(listedAndDefault);
-      System.out.printf("%s runs the kit on Java %s, %s%n", server.name(), server.jmx().property("java.version"), server.install());
+      System.out.printf(
+          "%s runs the kit on Java %s, %s%n",
+          server.name(), server.jmx().property("java.version"), server.install());
     }
   }
 
@@ -53,7 +56,8 @@ class InstallIT extends ClusterSuite {
     table.awaitModel();
 
     for (Server server : cluster.servers()) {
-      Function<String, List<Long>> gauge = name -> server.jmx().gauges("upsertKit" + name + "." + table.nameWithType());
+      Function<String, List<Long>> gauge =
+          name -> server.jmx().gauges("upsertKit" + name + "." + table.nameWithType());
       assertThat(gauge.apply("Keys")).containsExactly(70L);
       assertThat(gauge.apply("DuplicatesIgnored")).containsExactly(5L);
       assertThat(gauge.apply("IndexBytes")).singleElement().matches(bytes -> bytes > 0);
@@ -62,7 +66,12 @@ class InstallIT extends ClusterSuite {
 
   @Test
   void wrongSettingsShowInTheDebugApi() {
-    Table table = topic("mistaken").table("rules", Merging.PARTIAL).setting("merge.amount", "incremnt").setting("index.maxMemory", "plenty").create();
+    Table table =
+        topic("mistaken")
+            .table("rules", Merging.PARTIAL)
+            .setting("merge.amount", "incremnt")
+            .setting("index.maxMemory", "plenty")
+            .create();
 
     table.awaitError("incremnt");
     table.awaitError("'plenty' is no size");

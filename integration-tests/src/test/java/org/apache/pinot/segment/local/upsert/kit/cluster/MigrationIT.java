@@ -20,13 +20,20 @@ class MigrationIT extends ClusterSuite {
   void tablesMoveToTheKitChangeTheirRulesAndGoBack() {
     cluster.consumingSegmentMode("PROTECTED");
     topic = topic("moving");
-    List<Table> plain = List.of(
-        topic.table("full", Merging.FULL).onStock().upsert("snapshot", "ENABLE").upsert("preload", "ENABLE").create(),
-        topic.table("partial", Merging.PARTIAL).onStock().create());
+    List<Table> plain =
+        List.of(
+            topic
+                .table("full", Merging.FULL)
+                .onStock()
+                .upsert("snapshot", "ENABLE")
+                .upsert("preload", "ENABLE")
+                .create(),
+            topic.table("partial", Merging.PARTIAL).onStock().create());
     Table ruled = topic.table("rules", Merging.RULES).create();
     sendAndCompare(700);
 
-    plain.forEach(table -> table.reconfigure(spec -> spec.upsert("metadataManagerClass", Server.KIT)));
+    plain.forEach(
+        table -> table.reconfigure(spec -> spec.upsert("metadataManagerClass", Server.KIT)));
     ruled.segments().pause();
     ruled.changeMerging(Merging.OTHER_RULES);
     restartOneByOneWithTheSameRowsThroughout();
@@ -48,8 +55,19 @@ class MigrationIT extends ClusterSuite {
   }
 
   private void restartOneByOneWithTheSameRowsThroughout() {
-    try (Repeating reader = new Repeating(Duration.ofMillis(300), () -> topic.tables().forEach(table ->
-        Table.assertSameRows(table + " during the restart", cluster.query("SELECT " + Table.COLUMNS + " FROM " + table + " LIMIT 1000"), table.model().rows())))) {
+    try (Repeating reader =
+        new Repeating(
+            Duration.ofMillis(300),
+            () ->
+                topic
+                    .tables()
+                    .forEach(
+                        table ->
+                            Table.assertSameRows(
+                                table + " during the restart",
+                                cluster.query(
+                                    "SELECT " + Table.COLUMNS + " FROM " + table + " LIMIT 1000"),
+                                table.model().rows())))) {
       for (Server server : cluster.servers()) {
         server.restart();
         topic.tables().forEach(table -> table.awaitRows(Table.COLUMNS, table.model().rows()));

@@ -67,7 +67,8 @@ class PipelinesIT extends ClusterSuite {
     topic.awaitModels();
     for (Table table : topic.tables()) {
       // A job that runs again builds the segment anew; here it also has one more row.
-      List<Event> again = Stream.concat(backfill.stream(), events.update(200, 201).stream()).toList();
+      List<Event> again =
+          Stream.concat(backfill.stream(), events.update(200, 201).stream()).toList();
       table.segments().upload(table.segments().build(backfillName(table), again));
       again.forEach(table.model()::apply);
 
@@ -112,12 +113,14 @@ class PipelinesIT extends ClusterSuite {
   @Test
   void abortedTransactionsStayInvisible() {
     Topic topic = topic("transactional");
-    Consumer<TableSpec> readCommitted = spec -> spec.stream("stream.kafka.isolation.level", "read_committed");
+    Consumer<TableSpec> readCommitted =
+        spec -> spec.stream("stream.kafka.isolation.level", "read_committed");
     besideStock(topic, Merging.FULL, readCommitted);
     topic.table("rules", Merging.RULES).with(readCommitted).create();
     Events events = new Events(73, 100);
 
-    try (KafkaProducer<String, String> producer = cluster.kafka().newProducer(Map.of("transactional.id", topic.name()))) {
+    try (KafkaProducer<String, String> producer =
+        cluster.kafka().newProducer(Map.of("transactional.id", topic.name()))) {
       producer.initTransactions();
       for (int transaction = 0; transaction < 7; transaction++) {
         List<Event> batch = events.next(120);
@@ -134,7 +137,8 @@ class PipelinesIT extends ClusterSuite {
     }
 
     topic.awaitModels();
-    assertThat(topic.tables()).allSatisfy(table -> assertThat(table.storedRows()).isEqualTo(4 * 120));
+    assertThat(topic.tables())
+        .allSatisfy(table -> assertThat(table.storedRows()).isEqualTo(4 * 120));
   }
 
   @Execution(CONCURRENT)
@@ -143,15 +147,26 @@ class PipelinesIT extends ClusterSuite {
     Topic topic = topic("swapped");
     Table first = topic.table("v1", Merging.RULES).create();
     topic.send(new Events(74, 100).next(400));
-    cluster.controller().post("/schemas", first.spec().schema().deepCopy().put("schemaName", "swapped"));
+    cluster
+        .controller()
+        .post("/schemas", first.spec().schema().deepCopy().put("schemaName", "swapped"));
     cluster.controller().post("/logicalTables", logicalTableOver(first));
-    eventually("the logical table answers", () -> Table.assertSameRows("Before the swap", logicalRows(), first.model().rows()));
+    eventually(
+        "the logical table answers",
+        () -> Table.assertSameRows("Before the swap", logicalRows(), first.model().rows()));
     Table rebuilt = topic.table("v2", Merging.OTHER_RULES).create();
     topic.awaitModels();
 
-    try (Repeating reader = new Repeating(Duration.ofMillis(20), () -> assertThat(Set.copyOf(logicalRows())).isIn(first.model().rows(), rebuilt.model().rows()))) {
+    try (Repeating reader =
+        new Repeating(
+            Duration.ofMillis(20),
+            () ->
+                assertThat(Set.copyOf(logicalRows()))
+                    .isIn(first.model().rows(), rebuilt.model().rows()))) {
       cluster.controller().put("/logicalTables/swapped", logicalTableOver(rebuilt));
-      eventually("the swap shows", () -> Table.assertSameRows("After the swap", logicalRows(), rebuilt.model().rows()));
+      eventually(
+          "the swap shows",
+          () -> Table.assertSameRows("After the swap", logicalRows(), rebuilt.model().rows()));
     }
   }
 
@@ -160,9 +175,11 @@ class PipelinesIT extends ClusterSuite {
   }
 
   private static JsonNode logicalTableOver(Table table) {
-    return Json.object("""
+    return Json.object(
+        """
         {"tableName": "swapped", "brokerTenant": "DefaultTenant",
          "physicalTableConfigMap": {"%s": {}}, "refRealtimeTableName": "%<s"}
-        """, table.nameWithType());
+        """,
+        table.nameWithType());
   }
 }

@@ -39,13 +39,18 @@ class ProtectedModeIT extends ClusterSuite {
   void forceCommitsWhileEventsStreamLoseAndRepeatNothing(String completion) {
     Topic topic = topic("forced_" + completion.toLowerCase(Locale.ROOT));
     for (Merging merging : List.of(Merging.PARTIAL, Merging.RULES)) {
-      topic.table("m" + merging.ordinal(), merging).commitEvery(100_000).set("/segmentsConfig/completionConfig", "completionMode", completion).create();
+      topic
+          .table("m" + merging.ordinal(), merging)
+          .commitEvery(100_000)
+          .set("/segmentsConfig/completionConfig", "completionMode", completion)
+          .create();
     }
     Events events = new Events(20, 300);
     topic.send(events.next(300));
     topic.awaitModels();
 
-    try (Repeating stream = new Repeating(Duration.ofMillis(10), () -> topic.send(events.next(2)))) {
+    try (Repeating stream =
+        new Repeating(Duration.ofMillis(10), () -> topic.send(events.next(2)))) {
       for (int round = 0; round < 2; round++) {
         topic.tables().forEach(table -> table.segments().forceCommit());
       }
@@ -64,19 +69,36 @@ class ProtectedModeIT extends ClusterSuite {
     topic.send(events.next(300));
     table.awaitModel();
 
-    cluster.controller().put("/schemas/" + table.name(), table.spec().column("city", "STRING").schema());
+    cluster
+        .controller()
+        .put("/schemas/" + table.name(), table.spec().column("city", "STRING").schema());
     Set<String> consuming = table.segments().inState("CONSUMING");
     table.segments().reload();
-    eventually("the reload commits the consuming segment", () -> assertThat(table.segments().committed()).containsAll(consuming));
+    eventually(
+        "the reload commits the consuming segment",
+        () -> assertThat(table.segments().committed()).containsAll(consuming));
     table.segments().awaitSettled();
     table.awaitModel();
 
     List<Event> moved = events.update(0, 10);
-    cluster.kafka().send(moved.stream().map(event ->
-        new ProducerRecord<>(topic.name(), ((ObjectNode) Json.of(event.columns())).put("city", "Oslo").toString())));
+    cluster
+        .kafka()
+        .send(
+            moved.stream()
+                .map(
+                    event ->
+                        new ProducerRecord<>(
+                            topic.name(),
+                            ((ObjectNode) Json.of(event.columns()))
+                                .put("city", "Oslo")
+                                .toString())));
     topic.sent(moved);
     topic.send(events.update(0, 100));
     table.awaitModel();
-    table.awaitRows("id, city", IntStream.range(0, 100).mapToObj(key -> List.of(Events.key(key), key < 10 ? "Oslo" : "null")).collect(Collectors.toSet()));
+    table.awaitRows(
+        "id, city",
+        IntStream.range(0, 100)
+            .mapToObj(key -> List.of(Events.key(key), key < 10 ? "Oslo" : "null"))
+            .collect(Collectors.toSet()));
   }
 }

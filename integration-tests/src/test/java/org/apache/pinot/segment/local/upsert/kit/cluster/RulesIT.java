@@ -30,10 +30,12 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Every rule, row setting and kind of expression, against the relocated libraries of pinot-all. */
 class RulesIT extends ClusterSuite {
-  private static final String RULE_MERGER = "org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger";
+  private static final String RULE_MERGER =
+      "org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger";
 
   // Rule | column type | the values of three events | how to read the column | what it then holds
-  private static final String RULES = """
+  private static final String RULES =
+      """
       overwrite | STRING | ["a", "b", null] | %s | b
       force_overwrite | STRING | ["a", "b", null] | %s | null
       ignore | STRING | ["a", "b", "c"] | %s | a
@@ -55,7 +57,8 @@ class RulesIT extends ClusterSuite {
       """;
 
   // Expression over amount = 7, name = 'Ada' and a NULL event_id | column type | result
-  private static final String TRANSFORMS = """
+  private static final String TRANSFORMS =
+      """
       amount + 9007199254740990 ; LONG ; 9007199254740997
       amount * 1.1 - 0.2 ; BIG_DECIMAL ; 7.5
       amount / 2 ; DOUBLE ; 3.5
@@ -85,7 +88,9 @@ class RulesIT extends ClusterSuite {
     Topic topic = topic(onKit ? "rules_kit" : "rules_merger");
     TableSpec spec = topic.table("all", Merging.PARTIAL).commitEvery(10);
     if (!onKit) {
-      spec.onStock().upsert("partialUpsertMergerClass", RULE_MERGER).upsert("partialUpsertStrategies", null);
+      spec.onStock()
+          .upsert("partialUpsertMergerClass", RULE_MERGER)
+          .upsert("partialUpsertStrategies", null);
     }
     List<ObjectNode> events = List.of(event("k", 1), event("k", 2), event("k", 3));
     List<String> reads = new ArrayList<>();
@@ -97,7 +102,13 @@ class RulesIT extends ClusterSuite {
       reads.add(fields[3].formatted(column));
       expected.add(fields[4]);
     }
-    addRule(spec, "bitmap", "BYTES", "bitmap_union", events, sets(n -> RoaringBitmapUtils.serialize(RoaringBitmap.bitmapOf(n, 9))));
+    addRule(
+        spec,
+        "bitmap",
+        "BYTES",
+        "bitmap_union",
+        events,
+        sets(n -> RoaringBitmapUtils.serialize(RoaringBitmap.bitmapOf(n, 9))));
     addRule(spec, "hll", "BYTES", "hll_union", events, sets(SketchFunctions::toHLL));
     spec.column("price", "LONG").column("version", "LONG").setting("sequence.version", "price");
     events.get(0).put("version", 1).put("price", 10);
@@ -111,10 +122,13 @@ class RulesIT extends ClusterSuite {
     send(topic, events);
 
     table.awaitRows(String.join(", ", reads), Set.of(expected));
-    assertThat(cluster.query("SELECT DISTINCTCOUNTBITMAP(bitmap), DISTINCTCOUNTHLL(hll) FROM " + table))
+    assertThat(
+            cluster.query(
+                "SELECT DISTINCTCOUNTBITMAP(bitmap), DISTINCTCOUNTHLL(hll) FROM " + table))
         .containsExactly(List.of("4", "3"));
     assertThat(table.segments().committed()).hasSize(1);
-    assertThat(cluster.servers()).allMatch(server -> server.runsOnKit(table.nameWithType()) == onKit);
+    assertThat(cluster.servers())
+        .allMatch(server -> server.runsOnKit(table.nameWithType()) == onKit);
   }
 
   @Execution(CONCURRENT)
@@ -129,20 +143,35 @@ class RulesIT extends ClusterSuite {
     send(topic, events);
 
     if (cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches)) {
-      eventually("the sketches are merged", () -> assertThat(cluster.count("SELECT DISTINCTCOUNTTHETASKETCH(theta) FROM " + table)).isEqualTo(3));
+      eventually(
+          "the sketches are merged",
+          () ->
+              assertThat(cluster.count("SELECT DISTINCTCOUNTTHETASKETCH(theta) FROM " + table))
+                  .isEqualTo(3));
     }
     if (!cluster.servers().stream().allMatch(ClusterSuite::readsThetaSketches)) {
       table.awaitError("org.apache.datasketches.memory");
     }
   }
 
-  private static void addRule(TableSpec spec, String column, String type, String rule, List<ObjectNode> events, JsonNode values) {
+  private static void addRule(
+      TableSpec spec,
+      String column,
+      String type,
+      String rule,
+      List<ObjectNode> events,
+      JsonNode values) {
     if (type.equals("MAP")) {
-      spec.schema().withArray("complexFieldSpecs").add(Json.object("""
-          {"name": "%s", "dataType": "MAP", "fieldType": "COMPLEX", "childFieldSpecs": {
-            "key": {"name": "key", "dataType": "STRING", "fieldType": "DIMENSION"},
-            "value": {"name": "value", "dataType": "INT", "fieldType": "DIMENSION"}}}
-          """, column));
+      spec.schema()
+          .withArray("complexFieldSpecs")
+          .add(
+              Json.object(
+                  """
+                  {"name": "%s", "dataType": "MAP", "fieldType": "COMPLEX", "childFieldSpecs": {
+                    "key": {"name": "key", "dataType": "STRING", "fieldType": "DIMENSION"},
+                    "value": {"name": "value", "dataType": "INT", "fieldType": "DIMENSION"}}}
+                  """,
+                  column));
       spec.set("/tableIndexConfig", "noDictionaryColumns", List.of(column));
     } else {
       spec.column(column, type);
@@ -173,7 +202,9 @@ class RulesIT extends ClusterSuite {
     }
     Table table = spec.create();
 
-    send(topic, List.of(event("k", 1).put("amount", 3).put("name", "Ada"), event("k", 2).put("amount", 4)));
+    send(
+        topic,
+        List.of(event("k", 1).put("amount", 3).put("name", "Ada"), event("k", 2).put("amount", 4)));
 
     table.awaitRows(String.join(", ", columns), Set.of(expected));
   }
@@ -182,13 +213,22 @@ class RulesIT extends ClusterSuite {
   @Test
   void rowSettingsApplyAndARefusedEventChangesNothing() {
     Topic topic = topic("row_settings");
-    Table table = topic.table("all", Merging.RULES)
-        .column("cleared", "STRING[]").column("tags", "INT[]").column("doc", "STRING")
-        .setting("mergeIf", "coalesce(prev.name, '') != 'CLOSED'").setting("unavailableValue", "?")
-        .setting("clearListColumn", "cleared").setting("maxArrayLength", "200")
-        .setting("merge.tags", "append").setting("merge.doc", "json_patch").create();
+    Table table =
+        topic
+            .table("all", Merging.RULES)
+            .column("cleared", "STRING[]")
+            .column("tags", "INT[]")
+            .column("doc", "STRING")
+            .setting("mergeIf", "coalesce(prev.name, '') != 'CLOSED'")
+            .setting("unavailableValue", "?")
+            .setting("clearListColumn", "cleared")
+            .setting("maxArrayLength", "200")
+            .setting("merge.tags", "append")
+            .setting("merge.doc", "json_patch")
+            .create();
     List<ObjectNode> events = new ArrayList<>();
-    for (String key : List.of("late", "repeated", "unavailable", "cleared", "too long", "bad json", "overflow")) {
+    for (String key :
+        List.of("late", "repeated", "unavailable", "cleared", "too long", "bad json", "overflow")) {
       events.add(event(key, 5).put("name", "first").put("amount", 1).put("event_id", "e1"));
     }
     events.add(event("late", 4).put("name", "older").put("amount", 2));
@@ -205,10 +245,18 @@ class RulesIT extends ClusterSuite {
 
     send(topic, events);
 
-    table.awaitRows("id, name, amount, derived", Set.of(
-        List.of("late", "first", "3", "6"), List.of("repeated", "first", "1", "2"), List.of("unavailable", "first", "3", "6"),
-        List.of("cleared", "null", "1", "2"), List.of("too long", "first", "3", "6"), List.of("bad json", "first", "1", "2"),
-        List.of("overflow", "first", "1", "2"), List.of("closed", "CLOSED", "1", "2"), List.of("last", "null", "1", "2")));
+    table.awaitRows(
+        "id, name, amount, derived",
+        Set.of(
+            List.of("late", "first", "3", "6"),
+            List.of("repeated", "first", "1", "2"),
+            List.of("unavailable", "first", "3", "6"),
+            List.of("cleared", "null", "1", "2"),
+            List.of("too long", "first", "3", "6"),
+            List.of("bad json", "first", "1", "2"),
+            List.of("overflow", "first", "1", "2"),
+            List.of("closed", "CLOSED", "1", "2"),
+            List.of("last", "null", "1", "2")));
     table.awaitError("overflow");
   }
 
@@ -217,6 +265,8 @@ class RulesIT extends ClusterSuite {
   }
 
   private void send(Topic topic, List<ObjectNode> events) {
-    cluster.kafka().send(events.stream().map(event -> new ProducerRecord<>(topic.name(), event.toString())));
+    cluster
+        .kafka()
+        .send(events.stream().map(event -> new ProducerRecord<>(topic.name(), event.toString())));
   }
 }

@@ -40,11 +40,12 @@ class StorageIT extends ClusterSuite {
   }
 
   private void checkAgainAfterRestart(Topic topic, Events events) {
-    afterRestart.add(() -> {
-      topic.awaitModels();
-      topic.send(events.next(40));
-      topic.awaitModels();
-    });
+    afterRestart.add(
+        () -> {
+          topic.awaitModels();
+          topic.send(events.next(40));
+          topic.awaitModels();
+        });
   }
 
   @Execution(CONCURRENT)
@@ -52,8 +53,13 @@ class StorageIT extends ClusterSuite {
   @CsvSource({"FULL, DEFAULT", "FULL, DOWNLOAD", "RULES, DEFAULT", "RULES, DOWNLOAD"})
   void commitTimeCompactionKeepsOneRowInTen(Merging merging, String completion) {
     Topic topic = topic("tenfold_" + completion.toLowerCase(Locale.ROOT) + merging.ordinal());
-    Table table = topic.table("t", merging).commitEvery(500).upsert("enableCommitTimeCompaction", true)
-        .set("/segmentsConfig/completionConfig", "completionMode", completion).create();
+    Table table =
+        topic
+            .table("t", merging)
+            .commitEvery(500)
+            .upsert("enableCommitTimeCompaction", true)
+            .set("/segmentsConfig/completionConfig", "completionMode", completion)
+            .create();
     Events events = new Events(40, 100);
     // Each segment gets ten events for each of 50 keys, of which the segment before had half.
     for (int from = 0; from <= 50; from += 25) {
@@ -68,9 +74,15 @@ class StorageIT extends ClusterSuite {
 
     table.awaitModel();
     assertThat(List.of(table.storedRows(), table.storedRows())).containsOnly(150L);
-    String buildsOrDownloads = completion.equals("DOWNLOAD") ? "Downloading to replace" : "Trying to build segment";
-    long lines = cluster.servers().stream().mapToLong(server -> server.log().linesWith(table + "__", buildsOrDownloads).size()).sum();
-    assertThat(lines).as("segments built by both replicas, or downloaded by one").isGreaterThanOrEqualTo(completion.equals("DOWNLOAD") ? 3 : 4);
+    String buildsOrDownloads =
+        completion.equals("DOWNLOAD") ? "Downloading to replace" : "Trying to build segment";
+    long lines =
+        cluster.servers().stream()
+            .mapToLong(server -> server.log().linesWith(table + "__", buildsOrDownloads).size())
+            .sum();
+    assertThat(lines)
+        .as("segments built by both replicas, or downloaded by one")
+        .isGreaterThanOrEqualTo(completion.equals("DOWNLOAD") ? 3 : 4);
     topic.send(events.next(100));
     table.awaitModel();
     checkAgainAfterRestart(topic, events);
@@ -80,26 +92,41 @@ class StorageIT extends ClusterSuite {
   @Test
   void snapshotsArePreloaded() {
     Topic topic = topic("preloaded");
-    Consumer<TableSpec> preload = spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
-    List<Table> tables = List.of(besideStock(topic, Merging.FULL, preload), topic.table("rules", Merging.RULES).with(preload).create());
+    Consumer<TableSpec> preload =
+        spec -> spec.upsert("snapshot", "ENABLE").upsert("preload", "ENABLE");
+    List<Table> tables =
+        List.of(
+            besideStock(topic, Merging.FULL, preload),
+            topic.table("rules", Merging.RULES).with(preload).create());
     Events events = new Events(41, 400);
     topic.send(events.next(1000));
 
     topic.awaitModels();
 
     checkAgainAfterRestart(topic, events);
-    afterRestart.add(() -> {
-      for (Server server : cluster.servers()) {
-        assertThat(tables).allSatisfy(table -> assertThat(server.log().linesWith("Preloaded segment: " + table + "__")).isNotEmpty());
-      }
-    });
+    afterRestart.add(
+        () -> {
+          for (Server server : cluster.servers()) {
+            assertThat(tables)
+                .allSatisfy(
+                    table ->
+                        assertThat(server.log().linesWith("Preloaded segment: " + table + "__"))
+                            .isNotEmpty());
+          }
+        });
   }
 
   @Execution(CONCURRENT)
   @Test
   void metadataTtlForgetsOldKeysAndKeepsTheirRows() {
     Topic topic = topic("forgetting");
-    besideStock(topic, Merging.FULL, spec -> spec.commitEvery(200).upsert("snapshot", "ENABLE").upsert("metadataTTL", 199.5 * Events.TICK));
+    besideStock(
+        topic,
+        Merging.FULL,
+        spec ->
+            spec.commitEvery(200)
+                .upsert("snapshot", "ENABLE")
+                .upsert("metadataTTL", 199.5 * Events.TICK));
     Events events = new Events(42, 400);
     for (int from = 0; from < 400; from += 100) {
       topic.send(events.update(from, from + 100));
@@ -121,9 +148,11 @@ class StorageIT extends ClusterSuite {
     Events events = new Events(43, 100).inOrder();
     topic.send(events.update(0, 100));
     topic.send(events.delete(0, 30));
-    // Two commits, since a replica that seals the tombstones after its sweep learns their keys again.
+    // Two commits, since a replica that seals the tombstones after its sweep learns their keys
+    // again.
     for (int round = 0; round < 2; round++) {
-      topic.send(Stream.generate(() -> events.update(30, 100)).limit(4).flatMap(List::stream).toList());
+      topic.send(
+          Stream.generate(() -> events.update(30, 100)).limit(4).flatMap(List::stream).toList());
       topic.tables().forEach(table -> table.segments().awaitSettled());
       topic.awaitModels();
     }
@@ -134,13 +163,34 @@ class StorageIT extends ClusterSuite {
 
   @Execution(CONCURRENT)
   @ParameterizedTest
-  @CsvSource({"UpsertCompactionTask, false", "UpsertCompactionTask, true", "UpsertCompactMergeTask, false", "UpsertCompactMergeTask, true"})
+  @CsvSource({
+    "UpsertCompactionTask, false",
+    "UpsertCompactionTask, true",
+    "UpsertCompactMergeTask, false",
+    "UpsertCompactMergeTask, true"
+  })
   void aMinionTaskRemovesSupersededRows(String task, boolean consistentDeletes) {
     Topic topic = topic((task.equals(COMPACTION) ? "compacted_" : "merged_") + consistentDeletes);
-    TableSpec spec = topic.table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES).commitEvery(200).upsert("snapshot", "ENABLE")
-        .set("/task/taskTypeConfigsMap", task, Map.of("bufferTimePeriod", "0d", "invalidRecordsThresholdCount", "1", "tableMaxNumTasks", "10", "minNumSegmentsPerTask", "3"));
+    TableSpec spec =
+        topic
+            .table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES)
+            .commitEvery(200)
+            .upsert("snapshot", "ENABLE")
+            .set(
+                "/task/taskTypeConfigsMap",
+                task,
+                Map.of(
+                    "bufferTimePeriod",
+                    "0d",
+                    "invalidRecordsThresholdCount",
+                    "1",
+                    "tableMaxNumTasks",
+                    "10",
+                    "minNumSegmentsPerTask",
+                    "3"));
     if (consistentDeletes) {
-      spec.upsert("enableDeletedKeysCompactionConsistency", true).upsert("deletedKeysTTL", Events.TICK);
+      spec.upsert("enableDeletedKeysCompactionConsistency", true)
+          .upsert("deletedKeysTTL", Events.TICK);
     }
     Table table = spec.create();
     Events events = new Events(44, 300).inOrder();
@@ -154,32 +204,45 @@ class StorageIT extends ClusterSuite {
     Set<String> originals = table.segments().committed();
 
     if (task.equals(COMPACTION)) {
-      // Of 600 rows, 400 are live and 50 are tombstones of keys with rows in an older segment.
-      runUntil(task, table, () -> table.storedRows() == 450);
+      // Of 600 rows, 400 are live. Pinot's task drops the 50 tombstones too.
+      runUntil(task, table, () -> table.storedRows() == 400);
     } else {
-      runUntil(task, table, () -> table.segments().committed().stream().anyMatch(segment -> segment.startsWith("compacted__")));
+      runUntil(
+          task,
+          table,
+          () ->
+              table.segments().committed().stream()
+                  .anyMatch(segment -> segment.startsWith("compacted__")));
       table.awaitModel();
       // The task deletes what it merged once a snapshot shows it empty, and a commit takes one.
       topic.send(events.update(100, 300));
       runUntil(task, table, () -> Collections.disjoint(table.segments().committed(), originals));
     }
     table.awaitModel();
-    table.awaitKeyCount(450);
+    int keys = task.equals(COMPACTION) ? 400 : 450;
+    table.awaitKeyCount(keys);
 
     topic.send(events.update(200, 400));
     table.awaitModel();
-    table.awaitKeyCount(consistentDeletes ? 400 : 450);
+    table.awaitKeyCount(consistentDeletes ? 400 : keys);
     checkAgainAfterRestart(topic, events);
   }
 
   private void runUntil(String task, Table table, Callable<Boolean> done) {
-    Patience.until(task + " has shrunk " + table).pollInterval(Duration.ofSeconds(2)).until(() -> {
-      if (done.call()) {
-        return true;
-      }
-      cluster.controller().post("/tasks/schedule?taskType=" + task + "&tableName=" + table.nameWithType(), "");
-      return false;
-    });
+    Patience.until(task + " has shrunk " + table)
+        .pollInterval(Duration.ofSeconds(2))
+        .until(
+            () -> {
+              if (done.call()) {
+                return true;
+              }
+              cluster
+                  .controller()
+                  .post(
+                      "/tasks/schedule?taskType=" + task + "&tableName=" + table.nameWithType(),
+                      "");
+              return false;
+            });
     table.segments().awaitSettled();
   }
 }

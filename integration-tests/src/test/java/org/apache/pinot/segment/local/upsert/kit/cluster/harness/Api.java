@@ -11,7 +11,8 @@ import java.time.Duration;
 
 /** The REST API of one component. Any status but success is an exception. */
 public record Api(int port) {
-  private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   public JsonNode get(String path) {
     return Json.parse(send("GET", path, ""));
@@ -30,7 +31,9 @@ public record Api(int port) {
   }
 
   void awaitHealthy(Launcher.Running running, Log log) {
-    Patience.until("health, see " + log.file()).atMost(Duration.ofMinutes(5)).pollInterval(Duration.ofMillis(200))
+    Patience.until("health, see " + log.file())
+        .atMost(Duration.ofMinutes(5))
+        .pollInterval(Duration.ofMillis(200))
         .failFast("It exited, see " + log.file(), () -> !running.isAlive())
         .untilAsserted(() -> send("GET", "/health", ""));
   }
@@ -40,12 +43,21 @@ public record Api(int port) {
   }
 
   private String send(String method, String path, String body) {
-    HttpRequest request = HttpRequest.newBuilder(uri(path)).timeout(Duration.ofMinutes(2))
-        .header("Content-Type", "application/json")
-        .method(method, body.isEmpty() ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body)).build();
-    HttpResponse<String> response = unchecked(() -> CLIENT.send(request, HttpResponse.BodyHandlers.ofString()));
+    HttpRequest request =
+        HttpRequest.newBuilder(uri(path))
+            .timeout(Duration.ofMinutes(2))
+            .header("Content-Type", "application/json")
+            .method(
+                method,
+                body.isEmpty()
+                    ? HttpRequest.BodyPublishers.noBody()
+                    : HttpRequest.BodyPublishers.ofString(body))
+            .build();
+    HttpResponse<String> response =
+        unchecked(() -> CLIENT.send(request, HttpResponse.BodyHandlers.ofString()));
     if (response.statusCode() / 100 != 2) {
-      throw new IllegalStateException(method + " " + path + ": " + response.statusCode() + " " + response.body());
+      throw new IllegalStateException(
+          method + " " + path + ": " + response.statusCode() + " " + response.body());
     }
     return response.body();
   }

@@ -23,61 +23,101 @@ public final class Cluster implements AutoCloseable {
 
   /** Two small servers, installed in different ways and on the Javas that were asked for. */
   static Cluster forTests() {
-    return unchecked(() -> new Cluster("cluster", 2, Site.SMALL_JVM + " -Xms512m -Xmx1g -XX:MaxDirectMemorySize=4g"));
+    return unchecked(
+        () ->
+            new Cluster(
+                "cluster", 2, Site.SMALL_JVM + " -Xms512m -Xmx1g -XX:MaxDirectMemorySize=4g"));
   }
 
   public Cluster(String name, int serverCount, String serverJvmOptions) throws IOException {
     site = new Site(name);
-    startPinot("zookeeper", "-Xmx256m -Dzookeeper.admin.enableServer=false -Dzookeeper.forceSync=no",
-        "StartZookeeper", "-zkPort", "" + site.zooKeeperPort(), "-dataDir", site.path("zookeeper").toString());
+    startPinot(
+        "zookeeper",
+        "-Xmx256m -Dzookeeper.admin.enableServer=false -Dzookeeper.forceSync=no",
+        "StartZookeeper",
+        "-zkPort",
+        "" + site.zooKeeperPort(),
+        "-dataDir",
+        site.path("zookeeper").toString());
     eventually("ZooKeeper listens", () -> new Socket("localhost", site.zooKeeperPort()).close());
     kafka = new Kafka(site);
     startControllerBrokerAndMinion();
-    List<Path> javaHomes = Stream.of(System.getProperty("cluster.javaHomes", "").split(","))
-        .map(String::strip).filter(home -> !home.isEmpty()).map(Path::of).toList();
+    List<Path> javaHomes =
+        Stream.of(System.getProperty("cluster.javaHomes", "").split(","))
+            .map(String::strip)
+            .filter(home -> !home.isEmpty())
+            .map(Path::of)
+            .toList();
     for (int i = 0; i < serverCount; i++) {
       Path javaHome = javaHomes.isEmpty() ? null : javaHomes.get(i % javaHomes.size());
-      servers.add(new Server(site, "server-" + (i + 1), javaHome, serverJvmOptions, Server.Install.values()[i]));
+      servers.add(
+          new Server(
+              site, "server-" + (i + 1), javaHome, serverJvmOptions, Server.Install.values()[i]));
     }
     startStoppedServers();
   }
 
   private void startControllerBrokerAndMinion() {
-    String controllerFile = site.configure("controller", """
-        pinot.service.role=CONTROLLER
-        controller.host=localhost
-        controller.swagger.enable=false
-        controller.port=%d
-        controller.data.dir=%s/deep-store
-        controller.local.temp.dir=%<s/tmp
-        controller.disk.utilization.path=%<s
-        controller.realtime.segment.commit.timeoutSeconds=15
-        controller.realtime.segment.partialOfflineReplicaRepairEnabled=true
-        """.formatted(controller.port(), site.path("controller")));
-    String brokerFile = site.configure("broker", """
-        pinot.service.role=BROKER
-        pinot.broker.hostname=localhost
-        pinot.broker.swagger.enabled=false
-        pinot.broker.client.queryPort=%d
-        pinot.query.runner.port=%d
-        pinot.broker.timeoutMs=60000
-        """.formatted(broker.port(), Site.freePort()));
-    String minionFile = site.configure("minion", """
-        pinot.service.role=MINION
-        pinot.minion.host=localhost
-        pinot.minion.port=%d
-        dataDir=%s
-        """.formatted(Site.freePort(), site.path("minion")));
-    Runnable awaitBroker = startPinot("controller", "-Xms512m -Xmx1500m", "StartServiceManager",
-        "-zkAddress", "localhost:" + site.zooKeeperPort(), "-clusterName", Site.CLUSTER_NAME,
-        "-bootstrapConfigPaths", controllerFile, brokerFile, minionFile);
+    String controllerFile =
+        site.configure(
+            "controller",
+            """
+            pinot.service.role=CONTROLLER
+            controller.host=localhost
+            controller.swagger.enable=false
+            controller.port=%d
+            controller.data.dir=%s/deep-store
+            controller.local.temp.dir=%<s/tmp
+            controller.disk.utilization.path=%<s
+            controller.realtime.segment.commit.timeoutSeconds=15
+            controller.realtime.segment.partialOfflineReplicaRepairEnabled=true
+            """
+                .formatted(controller.port(), site.path("controller")));
+    String brokerFile =
+        site.configure(
+            "broker",
+            """
+            pinot.service.role=BROKER
+            pinot.broker.hostname=localhost
+            pinot.broker.swagger.enabled=false
+            pinot.broker.client.queryPort=%d
+            pinot.query.runner.port=%d
+            pinot.broker.timeoutMs=60000
+            """
+                .formatted(broker.port(), Site.freePort()));
+    String minionFile =
+        site.configure(
+            "minion",
+            """
+            pinot.service.role=MINION
+            pinot.minion.host=localhost
+            pinot.minion.port=%d
+            dataDir=%s
+            """
+                .formatted(Site.freePort(), site.path("minion")));
+    Runnable awaitBroker =
+        startPinot(
+            "controller",
+            "-Xms512m -Xmx1500m",
+            "StartServiceManager",
+            "-zkAddress",
+            "localhost:" + site.zooKeeperPort(),
+            "-clusterName",
+            Site.CLUSTER_NAME,
+            "-bootstrapConfigPaths",
+            controllerFile,
+            brokerFile,
+            minionFile);
     awaitBroker.run();
   }
 
   private Runnable startPinot(String name, String jvmOptions, String... arguments) {
     Log log = site.newLog(name);
     String options = String.join(" ", Site.SMALL_JVM, jvmOptions, site.jvmOptions(name));
-    Launcher.Running running = site.startPinot(new Launcher.Command(List.of(arguments), Map.of("JAVA_OPTS", options), null, log.file()));
+    Launcher.Running running =
+        site.startPinot(
+            new Launcher.Command(
+                List.of(arguments), Map.of("JAVA_OPTS", options), null, log.file()));
     return () -> broker.awaitHealthy(running, log);
   }
 
@@ -110,17 +150,24 @@ public final class Cluster implements AutoCloseable {
 
   /** RESTRICTED, which is Pinot's default, PROTECTED or UNSAFE. */
   public void consumingSegmentMode(String mode) {
-    controller.post("/cluster/configs", Json.of(Map.of("pinot.server.consuming.segment.consistency.mode", mode)));
+    controller.post(
+        "/cluster/configs",
+        Json.of(Map.of("pinot.server.consuming.segment.consistency.mode", mode)));
   }
 
   /** The rows of a complete answer, each value as text and NULL as "null". */
   public List<List<String>> query(String sql) {
-    JsonNode answer = broker.post("/query/sql", Json.of(Map.of("sql", "SET enableNullHandling=true; " + sql)));
+    JsonNode answer =
+        broker.post("/query/sql", Json.of(Map.of("sql", "SET enableNullHandling=true; " + sql)));
     if (!answer.path("exceptions").isEmpty()) {
       throw new IllegalStateException(sql + ": " + answer.path("exceptions"));
     }
     return Json.elements(answer.at("/resultTable/rows"))
-        .map(row -> Json.elements(row).map(value -> value.isValueNode() ? value.asText() : value.toString()).toList())
+        .map(
+            row ->
+                Json.elements(row)
+                    .map(value -> value.isValueNode() ? value.asText() : value.toString())
+                    .toList())
         .toList();
   }
 
@@ -129,10 +176,18 @@ public final class Cluster implements AutoCloseable {
   }
 
   public void dropTables() {
-    Json.elements(controller.get("/logicalTables")).forEach(name -> controller.delete("/logicalTables/" + name.asText()));
-    Json.elements(controller.get("/tables").path("tables")).distinct().forEach(name -> controller.delete("/tables/" + name.asText() + "?retention=0d&ignoreActiveTasks=true"));
+    Json.elements(controller.get("/logicalTables"))
+        .forEach(name -> controller.delete("/logicalTables/" + name.asText()));
+    Json.elements(controller.get("/tables").path("tables"))
+        .distinct()
+        .forEach(
+            name ->
+                controller.delete(
+                    "/tables/" + name.asText() + "?retention=0d&ignoreActiveTasks=true"));
     for (Server server : servers) {
-      eventually(server.name() + " has dropped its tables", () -> assertThat(server.api().get("/tables").path("tables")).isEmpty());
+      eventually(
+          server.name() + " has dropped its tables",
+          () -> assertThat(server.api().get("/tables").path("tables")).isEmpty());
     }
   }
 

@@ -31,11 +31,18 @@ final class ContainerLauncher implements Launcher {
     container
         .withNetworkMode("host")
         .withFileSystemBind(work.toString(), work.toString(), BindMode.READ_WRITE)
-        .withCopyFileToContainer(MountableFile.forHostPath(unpackedArchive.resolve("plugins/pinot-upsert-kit")), "/opt/pinot/plugins/pinot-upsert-kit")
+        .withCopyFileToContainer(
+            MountableFile.forHostPath(unpackedArchive.resolve("plugins/pinot-upsert-kit")),
+            "/opt/pinot/plugins/pinot-upsert-kit")
         .withCreateContainerCmdModifier(create -> create.withUser(user))
         .withEnv(command.environment())
         .withCommand(command.arguments().toArray(String[]::new))
-        .withLogConsumer(frame -> unchecked(() -> Files.writeString(command.log(), frame.getUtf8String(), StandardOpenOption.APPEND)))
+        .withLogConsumer(
+            frame ->
+                unchecked(
+                    () ->
+                        Files.writeString(
+                            command.log(), frame.getUtf8String(), StandardOpenOption.APPEND)))
         .start();
     return new RunningContainer(container);
   }
@@ -48,7 +55,11 @@ final class ContainerLauncher implements Launcher {
 
     @Override
     public void stop() {
-      container.getDockerClient().stopContainerCmd(container.getContainerId()).withTimeout(180).exec();
+      container
+          .getDockerClient()
+          .stopContainerCmd(container.getContainerId())
+          .withTimeout(180)
+          .exec();
       container.stop();
     }
 

@@ -35,11 +35,20 @@ public final class Events {
 
   /** Half of the keys are UUIDs, which the index packs, and half are other text. */
   public static String key(int number) {
-    return number % 2 == 0 ? UUID.nameUUIDFromBytes(("" + number).getBytes(StandardCharsets.UTF_8)).toString() : "customer-é-" + number;
+    return number % 2 == 0
+        ? UUID.nameUUIDFromBytes(("" + number).getBytes(StandardCharsets.UTF_8)).toString()
+        : "customer-é-" + number;
   }
 
   public List<Event> next(int count) {
-    return Stream.generate(() -> make(random.nextInt(keys), random.nextDouble() < deletes, random.nextDouble() < late)).limit(count).toList();
+    return Stream.generate(
+            () ->
+                make(
+                    random.nextInt(keys),
+                    random.nextDouble() < deletes,
+                    random.nextDouble() < late))
+        .limit(count)
+        .toList();
   }
 
   /** One update, in order, for each key of the range. */
@@ -55,6 +64,7 @@ public final class Events {
     made++;
     long delay = isLate ? TICK * random.nextInt(2 * keys) : 0;
     String name = random.nextInt(4) == 0 ? null : "name-" + random.nextInt(1000);
-    return new Event(key(key), START + made * TICK - delay, name, 1 + random.nextInt(1000), deleted, "e" + made);
+    return new Event(
+        key(key), START + made * TICK - delay, name, 1 + random.nextInt(1000), deleted, "e" + made);
   }
 }

@@ -26,20 +26,24 @@ public final class Kafka implements AutoCloseable {
 
   Kafka(Site site) throws IOException {
     address = "localhost:" + Site.freePort();
-    String settings = site.write("kafka.properties", """
-        zookeeper.connect=localhost:%d/kafka
-        zookeeper.connection.timeout.ms=120000
-        listeners=PLAINTEXT://%s
-        log.dirs=%s
-        log.cleaner.enable=false
-        log.index.size.max.bytes=1048576
-        auto.create.topics.enable=false
-        offsets.topic.num.partitions=1
-        offsets.topic.replication.factor=1
-        transaction.state.log.num.partitions=1
-        transaction.state.log.replication.factor=1
-        transaction.state.log.min.isr=1
-        """.formatted(site.zooKeeperPort(), address, site.path("kafka")));
+    String settings =
+        site.write(
+            "kafka.properties",
+            """
+            zookeeper.connect=localhost:%d/kafka
+            zookeeper.connection.timeout.ms=120000
+            listeners=PLAINTEXT://%s
+            log.dirs=%s
+            log.cleaner.enable=false
+            log.index.size.max.bytes=1048576
+            auto.create.topics.enable=false
+            offsets.topic.num.partitions=1
+            offsets.topic.replication.factor=1
+            transaction.state.log.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            """
+                .formatted(site.zooKeeperPort(), address, site.path("kafka")));
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of((Site.SMALL_JVM + " -Xmx512m " + site.jvmOptions("kafka")).split(" ")));
@@ -54,7 +58,8 @@ public final class Kafka implements AutoCloseable {
   }
 
   public void createTopic(String name, int partitions) {
-    unchecked(() -> admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get());
+    unchecked(
+        () -> admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get());
   }
 
   public KafkaProducer<String, String> newProducer(Map<String, Object> settings) {
@@ -67,11 +72,15 @@ public final class Kafka implements AutoCloseable {
   /** Returns once the broker has them all. */
   public void send(Stream<ProducerRecord<String, String>> records) {
     List<Exception> failures = new CopyOnWriteArrayList<>();
-    records.forEach(record -> producer.send(record, (sent, failure) -> {
-      if (failure != null) {
-        failures.add(failure);
-      }
-    }));
+    records.forEach(
+        record ->
+            producer.send(
+                record,
+                (sent, failure) -> {
+                  if (failure != null) {
+                    failures.add(failure);
+                  }
+                }));
     producer.flush();
     assertThat(failures).isEmpty();
   }

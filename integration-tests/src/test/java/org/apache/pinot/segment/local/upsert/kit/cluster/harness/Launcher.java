@@ -10,7 +10,8 @@ interface Launcher {
   Running start(Command command) throws Exception;
 
   /** A null {@code javaHome} means the launcher's own Java. */
-  record Command(List<String> arguments, Map<String, String> environment, Path javaHome, Path log) {}
+  record Command(
+      List<String> arguments, Map<String, String> environment, Path javaHome, Path log) {}
 
   interface Running {
     boolean isAlive();

@@ -33,7 +33,8 @@ final class LocalLauncher implements Launcher {
   public Running start(Command command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(pinotHome.resolve("bin/pinot-admin.sh").toString());
     builder.command().addAll(command.arguments());
-    Path java = Objects.requireNonNullElse(command.javaHome(), Path.of(System.getProperty("java.home")));
+    Path java =
+        Objects.requireNonNullElse(command.javaHome(), Path.of(System.getProperty("java.home")));
     Map<String, String> environment = builder.environment();
     environment.putAll(command.environment());
     environment.put("PLUGINS_DIR", plugins.toString());

@@ -7,7 +7,12 @@ import java.util.concurrent.TimeUnit;
 /** A child process with its output in a file. */
 record LocalProcess(Process process) implements Launcher.Running {
   static LocalProcess start(ProcessBuilder builder, Path log) throws IOException {
-    return new LocalProcess(builder.directory(log.getParent().toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start());
+    return new LocalProcess(
+        builder
+            .directory(log.getParent().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start());
   }
 
   @Override

@@ -22,7 +22,9 @@ public record Log(Path file) {
 
   /** Returns within milliseconds of the text's being written past {@code offset}. */
   public void awaitText(long offset, String text) {
-    Patience.until("'" + text + "' in " + file).pollInterval(Duration.ofMillis(10)).until(() -> from(offset).contains(text));
+    Patience.until("'" + text + "' in " + file)
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> from(offset).contains(text));
   }
 
   private String from(long offset) {

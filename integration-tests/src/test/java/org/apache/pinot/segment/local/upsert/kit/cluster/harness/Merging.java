@@ -18,7 +18,17 @@ public enum Merging {
   }
 
   private static Map<String, String> rules(String amount, String derived) {
-    return Map.of("merge.amount", amount, "transform.derived", derived, "lateEvents", "merge", "eventId.column", "event_id", "eventId.seenColumn", "seen");
+    return Map.of(
+        "merge.amount",
+        amount,
+        "transform.derived",
+        derived,
+        "lateEvents",
+        "merge",
+        "eventId.column",
+        "event_id",
+        "eventId.seenColumn",
+        "seen");
   }
 
   Map<String, String> settings() {

@@ -31,19 +31,37 @@ public final class Model {
     if (merging.needsKit() && ids.contains(event.eventId())) {
       return;
     }
-    boolean merges = stored != null && !stored.deleted() && !event.deleted() && merging != Merging.FULL;
+    boolean merges =
+        stored != null && !stored.deleted() && !event.deleted() && merging != Merging.FULL;
     boolean late = stored != null && event.ts() < stored.ts();
     if (late && !(merges && merging.needsKit() && ids.size() < IDS_KEPT)) {
       return;
     }
     ids.add(event.eventId());
-    rows.put(event.id(), merges ? merge(stored, event, late) : new Row(event.ts(), event.name(), event.amount(), derive(event.amount(), null), event.deleted()));
+    rows.put(
+        event.id(),
+        merges
+            ? merge(stored, event, late)
+            : new Row(
+                event.ts(),
+                event.name(),
+                event.amount(),
+                derive(event.amount(), null),
+                event.deleted()));
   }
 
   private Row merge(Row stored, Event event, boolean late) {
-    long amount = merging == Merging.OTHER_RULES ? Math.max(stored.amount(), event.amount()) : stored.amount() + event.amount();
+    long amount =
+        merging == Merging.OTHER_RULES
+            ? Math.max(stored.amount(), event.amount())
+            : stored.amount() + event.amount();
     boolean keepsName = event.name() == null || (late && stored.name() != null);
-    return new Row(Math.max(stored.ts(), event.ts()), keepsName ? stored.name() : event.name(), amount, derive(amount, stored.derived()), false);
+    return new Row(
+        Math.max(stored.ts(), event.ts()),
+        keepsName ? stored.name() : event.name(),
+        amount,
+        derive(amount, stored.derived()),
+        false);
   }
 
   private Long derive(long amount, Long stored) {
@@ -57,11 +75,15 @@ public final class Model {
   /** The live rows, in {@link Table#COLUMNS}. */
   public synchronized Set<List<String>> rows() {
     Set<List<String>> live = new HashSet<>();
-    rows.forEach((id, row) -> {
-      if (!row.deleted()) {
-        live.add(Stream.of(id, row.ts(), row.name(), row.amount(), row.derived()).map(String::valueOf).toList());
-      }
-    });
+    rows.forEach(
+        (id, row) -> {
+          if (!row.deleted()) {
+            live.add(
+                Stream.of(id, row.ts(), row.name(), row.amount(), row.derived())
+                    .map(String::valueOf)
+                    .toList());
+          }
+        });
     return live;
   }
 }

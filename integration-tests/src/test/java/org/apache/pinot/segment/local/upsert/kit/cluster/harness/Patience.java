@@ -12,8 +12,13 @@ public final class Patience {
   private Patience() {}
 
   public static ConditionFactory until(String what) {
-    return Awaitility.await(what).atMost(LIMIT).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(400))
-        .pollInSameThread().dontCatchUncaughtExceptions().ignoreExceptions();
+    return Awaitility.await(what)
+        .atMost(LIMIT)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(400))
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions()
+        .ignoreExceptions();
   }
 
   public static void eventually(String what, ThrowingRunnable assertion) {

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Where Pinot comes from: {@code PINOT_HOME}, or else an image. */
 public final class PinotSource implements ExecutionCondition {
-  private static final String HOME = Objects.requireNonNullElse(System.getenv("PINOT_HOME"), "").strip();
+  private static final String HOME =
+      Objects.requireNonNullElse(System.getenv("PINOT_HOME"), "").strip();
   private static final String IMAGE = System.getProperty("pinot.image", "apachepinot/pinot:1.5.1");
   private static final ConditionEvaluationResult AVAILABLE = decide();
 
@@ -24,7 +25,11 @@ public final class PinotSource implements ExecutionCondition {
     if (Boolean.getBoolean("cluster.required") || !HOME.isEmpty() || imageIsPresent()) {
       return ConditionEvaluationResult.enabled("Pinot is there");
     }
-    String advice = "Skipping the cluster tests. To run them, set PINOT_HOME to an unpacked Pinot, or run 'docker pull " + IMAGE + "'.";
+    String advice =
+        "Skipping the cluster tests. To run them, set PINOT_HOME to an unpacked Pinot, or run"
+            + " 'docker pull "
+            + IMAGE
+            + "'.";
     System.out.println(advice);
     return ConditionEvaluationResult.disabled(advice);
   }
@@ -32,8 +37,11 @@ public final class PinotSource implements ExecutionCondition {
   /** Asks Docker's own client, because Testcontainers pulls its helper image when it is asked. */
   private static boolean imageIsPresent() {
     try {
-      Process inspect = new ProcessBuilder("docker", "image", "inspect", IMAGE)
-          .redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+      Process inspect =
+          new ProcessBuilder("docker", "image", "inspect", IMAGE)
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .start();
       return inspect.onExit().join().exitValue() == 0;
     } catch (IOException noDocker) {
       return false;
@@ -44,7 +52,9 @@ public final class PinotSource implements ExecutionCondition {
     if (HOME.isEmpty()) {
       return new ContainerLauncher(IMAGE, work, unpackedArchive);
     }
-    assertThat(Path.of(HOME, "bin", "pinot-admin.sh")).as("PINOT_HOME names an unpacked Pinot").isExecutable();
+    assertThat(Path.of(HOME, "bin", "pinot-admin.sh"))
+        .as("PINOT_HOME names an unpacked Pinot")
+        .isExecutable();
     return new LocalLauncher(Path.of(HOME), unpackedArchive);
   }
 }

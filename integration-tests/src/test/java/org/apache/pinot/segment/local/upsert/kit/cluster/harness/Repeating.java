@@ -12,13 +12,15 @@ public final class Repeating implements AutoCloseable {
   private final FutureTask<Void> task;
 
   public Repeating(Duration pause, Runnable step) {
-    task = new FutureTask<>(() -> {
-      while (open.get()) {
-        step.run();
-        Thread.sleep(pause.toMillis());
-      }
-      return null;
-    });
+    task =
+        new FutureTask<>(
+            () -> {
+              while (open.get()) {
+                step.run();
+                Thread.sleep(pause.toMillis());
+              }
+              return null;
+            });
     new Thread(task).start();
   }
 

@@ -27,8 +27,14 @@ import org.apache.pinot.spi.utils.JsonUtils;
 /** What an operator does to a table's segments. Each step returns once the servers have done it. */
 public record Segments(Cluster cluster, Table table) {
   public Set<String> inState(String state) {
-    return view("idealstate").propertyStream().filter(segment -> Json.elements(segment.getValue()).anyMatch(replica -> replica.asText().equals(state)))
-        .map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new));
+    return view("idealstate")
+        .propertyStream()
+        .filter(
+            segment ->
+                Json.elements(segment.getValue())
+                    .anyMatch(replica -> replica.asText().equals(state)))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   public Set<String> committed() {
@@ -36,19 +42,28 @@ public record Segments(Cluster cluster, Table table) {
   }
 
   Set<String> instances() {
-    return Json.elements(view("idealstate")).flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).collect(Collectors.toSet());
+    return Json.elements(view("idealstate"))
+        .flatMap(JsonNode::propertyStream)
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
   }
 
   private JsonNode view(String kind) {
-    return cluster.controller().get("/tables/" + table.name() + "/" + kind).path(table.spec().config().path("tableType").asText());
+    return cluster
+        .controller()
+        .get("/tables/" + table.name() + "/" + kind)
+        .path(table.spec().config().path("tableType").asText());
   }
 
   public void awaitSettled() {
-    eventually(table + " is in its ideal state", () -> assertThat(view("externalview")).isEqualTo(view("idealstate")));
+    eventually(
+        table + " is in its ideal state",
+        () -> assertThat(view("externalview")).isEqualTo(view("idealstate")));
   }
 
   public void awaitCommitted(int count) {
-    eventually(table + " has committed", () -> assertThat(committed()).hasSizeGreaterThanOrEqualTo(count));
+    eventually(
+        table + " has committed", () -> assertThat(committed()).hasSizeGreaterThanOrEqualTo(count));
     awaitSettled();
   }
 
@@ -58,7 +73,15 @@ public record Segments(Cluster cluster, Table table) {
 
   public void pause() {
     commitBy("pauseConsumption");
-    eventually(table + " is paused", () -> assertThat(cluster.controller().get("/tables/" + table.name() + "/pauseStatus").path("consumingSegments")).isEmpty());
+    eventually(
+        table + " is paused",
+        () ->
+            assertThat(
+                    cluster
+                        .controller()
+                        .get("/tables/" + table.name() + "/pauseStatus")
+                        .path("consumingSegments"))
+                .isEmpty());
   }
 
   public void resume() {
@@ -74,12 +97,21 @@ public record Segments(Cluster cluster, Table table) {
   }
 
   public void reload() {
-    String status = cluster.controller().post("/segments/" + table.nameWithType() + "/reload", "").path("status").asText();
+    String status =
+        cluster
+            .controller()
+            .post("/segments/" + table.nameWithType() + "/reload", "")
+            .path("status")
+            .asText();
     String job = Json.parse(status).findValue("reloadJobId").asText();
-    eventually(table + " is reloaded", () -> {
-      JsonNode progress = cluster.controller().get("/segments/segmentReloadStatus/" + job);
-      assertThat(progress.path("successCount").asInt()).isPositive().isEqualTo(progress.path("totalSegmentCount").asInt());
-    });
+    eventually(
+        table + " is reloaded",
+        () -> {
+          JsonNode progress = cluster.controller().get("/segments/segmentReloadStatus/" + job);
+          assertThat(progress.path("successCount").asInt())
+              .isPositive()
+              .isEqualTo(progress.path("totalSegmentCount").asInt());
+        });
   }
 
   public void delete(String segment) {
@@ -89,8 +121,10 @@ public record Segments(Cluster cluster, Table table) {
 
   /** Builds a segment as a batch job would, and returns its archive. */
   public File build(String segment, List<Event> events) throws Exception {
-    SegmentGeneratorConfig config = new SegmentGeneratorConfig(
-        JsonUtils.jsonNodeToObject(table.spec().config(), TableConfig.class), Schema.fromString(table.spec().schema().toString()));
+    SegmentGeneratorConfig config =
+        new SegmentGeneratorConfig(
+            JsonUtils.jsonNodeToObject(table.spec().config(), TableConfig.class),
+            Schema.fromString(table.spec().schema().toString()));
     Path directory = Files.createTempDirectory(cluster.path(""), "batch");
     config.setOutDir(directory.toString());
     config.setSegmentName(segment);
@@ -111,7 +145,8 @@ public record Segments(Cluster cluster, Table table) {
   public void upload(File archive) throws Exception {
     try (FileUploadDownloadClient client = new FileUploadDownloadClient()) {
       TableType type = TableType.valueOf(table.spec().config().path("tableType").asText());
-      client.uploadSegment(cluster.controller().uri("/v2/segments"), archive.getName(), archive, table.name(), type);
+      client.uploadSegment(
+          cluster.controller().uri("/v2/segments"), archive.getName(), archive, table.name(), type);
     }
     awaitSettled();
   }

@@ -9,8 +9,10 @@ import java.util.Map;
 
 /** A Pinot server, across its restarts. */
 public final class Server {
-  public static final String KIT = "org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager";
-  public static final String STOCK = "org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager";
+  public static final String KIT =
+      "org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager";
+  public static final String STOCK =
+      "org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager";
 
   private static final String PLUGINS = "pinot-upsert-kit;pinot-kafka-3.0;pinot-json;pinot-yammer";
 
@@ -40,7 +42,8 @@ public final class Server {
     this.javaHome = javaHome;
     this.jvmOptions = jvmOptions;
     this.install = install;
-    settings = """
+    settings =
+        """
         pinot.server.netty.host=localhost
         pinot.server.netty.port=%d
         pinot.server.adminapi.port=%d
@@ -56,7 +59,8 @@ public final class Server {
         pinot.server.starter.enableRealtimeOffsetBasedConsumptionStatusChecker=true
         pinot.server.starter.realtimeConsumptionCatchupWaitMs=120000
         pinot.server.shutdown.noQueryThresholdMs=1500
-        """.formatted(nettyPort, api.port(), Site.freePort(), Site.freePort(), dataDirectory());
+        """
+            .formatted(nettyPort, api.port(), Site.freePort(), Site.freePort(), dataDirectory());
   }
 
   public String name() {
@@ -97,14 +101,27 @@ public final class Server {
   public void start() {
     Map<String, String> environment = new HashMap<>();
     // A short ZooKeeper session lets a killed server join again as soon as it has started.
-    environment.put("JAVA_OPTS", String.join(" ", jvmOptions, site.jvmOptions(name), "-Dzk.session.timeout=8000", Jmx.jvmOptions(jmxPort)));
+    environment.put(
+        "JAVA_OPTS",
+        String.join(
+            " ",
+            jvmOptions,
+            site.jvmOptions(name),
+            "-Dzk.session.timeout=8000",
+            Jmx.jvmOptions(jmxPort)));
     String all = settings;
     if (install == Install.LISTED_AND_DEFAULT) {
       environment.put("PLUGINS_INCLUDE", PLUGINS);
       all += "pinot.server.instance.upsert.default.metadata.manager.class=" + KIT + "\n";
     }
     log = site.newLog(name);
-    running = site.startPinot(new Launcher.Command(List.of("StartServer", "-configFileName", site.configure(name, all)), environment, javaHome, log.file()));
+    running =
+        site.startPinot(
+            new Launcher.Command(
+                List.of("StartServer", "-configFileName", site.configure(name, all)),
+                environment,
+                javaHome,
+                log.file()));
   }
 
   public void awaitReady() {

@@ -13,6 +13,9 @@ public final class SharedCluster implements ParameterResolver {
 
   @Override
   public Cluster resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).getOrComputeIfAbsent(Cluster.class, key -> Cluster.forTests(), Cluster.class);
+    return context
+        .getRoot()
+        .getStore(ExtensionContext.Namespace.GLOBAL)
+        .getOrComputeIfAbsent(Cluster.class, key -> Cluster.forTests(), Cluster.class);
   }
 }

@@ -22,7 +22,8 @@ final class Site implements AutoCloseable {
   static final String SMALL_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
   // Below the ephemeral range, where a connection could take the port of a server that is down.
-  private static final AtomicInteger NEXT_PORT = new AtomicInteger(21000 + (int) (ProcessHandle.current().pid() % 100) * 100);
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(21000 + (int) (ProcessHandle.current().pid() % 100) * 100);
 
   private final Path data;
   private final Path logs;
@@ -37,7 +38,11 @@ final class Site implements AutoCloseable {
     FileUtils.deleteDirectory(work.toFile());
     data = Files.createDirectories(work.resolve("data"));
     logs = Files.createDirectories(work.resolve("logs"));
-    Path archive = root.resolve("plugins-dist/target/pinot-upsert-kit-" + System.getProperty("kit.version") + ".tar.gz");
+    Path archive =
+        root.resolve(
+            "plugins-dist/target/pinot-upsert-kit-"
+                + System.getProperty("kit.version")
+                + ".tar.gz");
     TarCompressionUtils.untar(archive.toFile(), path("archive").toFile());
     launcher = PinotSource.launcher(work, path("archive"));
     try (InputStream logging = Site.class.getResourceAsStream("/cluster/log4j2.properties")) {
@@ -71,16 +76,24 @@ final class Site implements AutoCloseable {
   /** Writes a Pinot component's configuration, with what they all share. */
   String configure(String name, String settings) {
     // Without the third, Pinot looks for a route to the internet to learn its own address.
-    return write(name + ".conf", """
+    return write(
+        name + ".conf",
+        """
         pinot.cluster.name=%s
         pinot.zk.server=localhost:%d
         pinot.set.instance.id.to.hostname=true
         pinot.query.runner.hostname=localhost
-        """.formatted(CLUSTER_NAME, zooKeeperPort) + settings);
+        """
+                .formatted(CLUSTER_NAME, zooKeeperPort)
+            + settings);
   }
 
   synchronized Log newLog(String name) {
-    return new Log(unchecked(() -> Files.createFile(logs.resolve(name + "." + runs.merge(name, 1, Integer::sum) + ".log"))));
+    return new Log(
+        unchecked(
+            () ->
+                Files.createFile(
+                    logs.resolve(name + "." + runs.merge(name, 1, Integer::sum) + ".log"))));
   }
 
   /** The hosts file makes {@code name} the JVM's host name, which queries read as $hostName. */
@@ -88,7 +101,11 @@ final class Site implements AutoCloseable {
     String machine = unchecked(() -> InetAddress.getLocalHost().getHostName());
     String hosts = write(name + ".hosts", "127.0.0.1 " + name + " localhost " + machine + "\n");
     return "-Djdk.net.hosts.file=%s -Djava.io.tmpdir=%s -Dlog4j2.configurationFile=%s -XX:ErrorFile=%s"
-        .formatted(hosts, unchecked(() -> Files.createDirectories(path(name + "-tmp"))), path("log4j2.properties"), logs.resolve(name + ".crash-%p.log"));
+        .formatted(
+            hosts,
+            unchecked(() -> Files.createDirectories(path(name + "-tmp"))),
+            path("log4j2.properties"),
+            logs.resolve(name + ".crash-%p.log"));
   }
 
   Launcher.Running startPinot(Launcher.Command command) {

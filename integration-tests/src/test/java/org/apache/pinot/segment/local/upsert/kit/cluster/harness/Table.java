@@ -49,41 +49,68 @@ public final class Table {
     String manager = spec.config().at("/upsertConfig/metadataManagerClass").asText("");
     if (!manager.isEmpty()) {
       for (Server server : replicas()) {
-        assertThat(server.runsOnKit(nameWithType())).as("the kit runs %s on %s", name(), server.name()).isEqualTo(manager.equals(Server.KIT));
+        assertThat(server.runsOnKit(nameWithType()))
+            .as("the kit runs %s on %s", name(), server.name())
+            .isEqualTo(manager.equals(Server.KIT));
       }
     }
   }
 
   /** The broker takes the replicas in turn, and each answer says which one gave it. */
   public void awaitRows(String columns, Set<List<String>> expected) {
-    Set<String> waiting = replicas().stream().map(Server::name).collect(Collectors.toCollection(HashSet::new));
-    eventually(name() + " has the expected rows on every replica", () -> {
-      for (int attempt = 0; attempt < 4 && !waiting.isEmpty(); attempt++) {
-        List<List<String>> answer = cluster.query("SELECT $hostName, " + columns + " FROM " + name() + " LIMIT 1000000");
-        List<String> hosts = answer.stream().map(row -> row.get(0)).distinct().toList();
-        assertSameRows(name() + " on " + hosts, answer.stream().map(row -> row.subList(1, row.size())).toList(), expected);
-        waiting.removeAll(hosts);
-      }
-      assertThat(waiting).as("replicas that have not answered").isEmpty();
-    });
+    Set<String> waiting =
+        replicas().stream().map(Server::name).collect(Collectors.toCollection(HashSet::new));
+    eventually(
+        name() + " has the expected rows on every replica",
+        () -> {
+          for (int attempt = 0; attempt < 4 && !waiting.isEmpty(); attempt++) {
+            List<List<String>> answer =
+                cluster.query(
+                    "SELECT $hostName, " + columns + " FROM " + name() + " LIMIT 1000000");
+            List<String> hosts = answer.stream().map(row -> row.get(0)).distinct().toList();
+            assertSameRows(
+                name() + " on " + hosts,
+                answer.stream().map(row -> row.subList(1, row.size())).toList(),
+                expected);
+            waiting.removeAll(hosts);
+          }
+          assertThat(waiting).as("replicas that have not answered").isEmpty();
+        });
   }
 
   /** Reports only a few of the differences, since there may be thousands. */
-  public static void assertSameRows(String source, List<List<String>> actual, Set<List<String>> expected) {
+  public static void assertSameRows(
+      String source, List<List<String>> actual, Set<List<String>> expected) {
     Set<List<String>> distinct = new HashSet<>(actual);
     if (actual.size() != expected.size() || !distinct.equals(expected)) {
-      throw new AssertionError("%s has %d rows for %d; missing %s; unexpected %s".formatted(source, actual.size(), expected.size(), someOf(expected, distinct), someOf(distinct, expected)));
+      throw new AssertionError(
+          "%s has %d rows for %d; missing %s; unexpected %s"
+              .formatted(
+                  source,
+                  actual.size(),
+                  expected.size(),
+                  someOf(expected, distinct),
+                  someOf(distinct, expected)));
     }
   }
 
   private static List<String> someOf(Set<List<String>> rows, Set<List<String>> except) {
-    return rows.stream().filter(row -> !except.contains(row)).map(Object::toString).sorted().limit(5).toList();
+    return rows.stream()
+        .filter(row -> !except.contains(row))
+        .map(Object::toString)
+        .sorted()
+        .limit(5)
+        .toList();
   }
 
   public List<Server> replicas() {
     Set<String> instances = segments().instances();
-    assertThat(instances).as("the servers of %s", name()).hasSize(spec.config().at("/segmentsConfig/replication").asInt());
-    return cluster.servers().stream().filter(server -> instances.contains(server.instanceId())).toList();
+    assertThat(instances)
+        .as("the servers of %s", name())
+        .hasSize(spec.config().at("/segmentsConfig/replication").asInt());
+    return cluster.servers().stream()
+        .filter(server -> instances.contains(server.instanceId()))
+        .toList();
   }
 
   /** Rows in the segments, superseded and deleted ones included. */
@@ -93,15 +120,29 @@ public final class Table {
 
   public void awaitKeyCount(long keys) {
     for (Server server : replicas()) {
-      eventually(name() + " has " + keys + " keys on " + server.name(), () ->
-          assertThat(server.jmx().gauges("upsertPrimaryKeysCount." + nameWithType()).stream().mapToLong(Long::longValue).sum()).isEqualTo(keys));
+      eventually(
+          name() + " has " + keys + " keys on " + server.name(),
+          () ->
+              assertThat(
+                      server.jmx().gauges("upsertPrimaryKeysCount." + nameWithType()).stream()
+                          .mapToLong(Long::longValue)
+                          .sum())
+                  .isEqualTo(keys));
     }
   }
 
   /** Waits for this text in the controller's debug API. */
   public void awaitError(String text) {
-    eventually("the debug API reports on " + name(), () ->
-        assertThat(cluster.controller().get("/debug/tables/" + name() + "?type=REALTIME&verbosity=1").findValues("errorInfo").toString()).contains(text));
+    eventually(
+        "the debug API reports on " + name(),
+        () ->
+            assertThat(
+                    cluster
+                        .controller()
+                        .get("/debug/tables/" + name() + "?type=REALTIME&verbosity=1")
+                        .findValues("errorInfo")
+                        .toString())
+                .contains(text));
   }
 
   public void reconfigure(Consumer<TableSpec> change) {

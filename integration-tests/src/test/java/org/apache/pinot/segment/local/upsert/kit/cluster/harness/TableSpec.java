@@ -16,26 +16,32 @@ public final class TableSpec {
   public TableSpec(Cluster cluster, String name, Merging merging) {
     this.cluster = cluster;
     this.merging = merging;
-    schema = Json.object("""
-        {"schemaName": "%s", "primaryKeyColumns": ["id"],
-         "dimensionFieldSpecs": [
-           {"name": "id", "dataType": "STRING"},
-           {"name": "name", "dataType": "STRING"},
-           {"name": "deleted", "dataType": "BOOLEAN"},
-           {"name": "event_id", "dataType": "STRING"},
-           {"name": "seen", "dataType": "STRING", "singleValueField": false}],
-         "metricFieldSpecs": [
-           {"name": "amount", "dataType": "LONG"}, {"name": "derived", "dataType": "LONG"}],
-         "dateTimeFieldSpecs": [{"name": "ts", "dataType": "LONG",
-           "format": "EPOCH|MILLISECONDS", "granularity": "1:MILLISECONDS"}]}
-        """, name);
-    config = Json.object("""
-        {"tableName": "%s", "tableType": "OFFLINE", "tenants": {}, "metadata": {},
-         "segmentsConfig": {"timeColumnName": "ts", "replication": "2"},
-         "tableIndexConfig": {"nullHandlingEnabled": true},
-         "routing": {"instanceSelectorType": "strictReplicaGroup"},
-         "upsertConfig": {"mode": "FULL", "deleteRecordColumn": "deleted"}}
-        """, name);
+    schema =
+        Json.object(
+            """
+            {"schemaName": "%s", "primaryKeyColumns": ["id"],
+             "dimensionFieldSpecs": [
+               {"name": "id", "dataType": "STRING"},
+               {"name": "name", "dataType": "STRING"},
+               {"name": "deleted", "dataType": "BOOLEAN"},
+               {"name": "event_id", "dataType": "STRING"},
+               {"name": "seen", "dataType": "STRING", "singleValueField": false}],
+             "metricFieldSpecs": [
+               {"name": "amount", "dataType": "LONG"}, {"name": "derived", "dataType": "LONG"}],
+             "dateTimeFieldSpecs": [{"name": "ts", "dataType": "LONG",
+               "format": "EPOCH|MILLISECONDS", "granularity": "1:MILLISECONDS"}]}
+            """,
+            name);
+    config =
+        Json.object(
+            """
+            {"tableName": "%s", "tableType": "OFFLINE", "tenants": {}, "metadata": {},
+             "segmentsConfig": {"timeColumnName": "ts", "replication": "2"},
+             "tableIndexConfig": {"nullHandlingEnabled": true},
+             "routing": {"instanceSelectorType": "strictReplicaGroup"},
+             "upsertConfig": {"mode": "FULL", "deleteRecordColumn": "deleted"}}
+            """,
+            name);
     upsert("metadataManagerClass", Server.KIT).upsert("metadataManagerConfigs", merging.settings());
     if (merging != Merging.FULL) {
       upsert("mode", "PARTIAL").upsert("partialUpsertStrategies", Map.of("amount", "INCREMENT"));
@@ -46,11 +52,14 @@ public final class TableSpec {
     topic = source;
     config.put("tableType", "REALTIME");
     config.withArray("/ingestionConfig/streamIngestionConfig/streamConfigMaps").addObject();
-    return stream("streamType", "kafka")
-        .stream("stream.kafka.topic.name", source.name())
-        .stream("stream.kafka.broker.list", cluster.kafka().address())
-        .stream("stream.kafka.decoder.class.name", "org.apache.pinot.plugin.inputformat.json.JSONMessageDecoder")
-        .stream("stream.kafka.consumer.factory.class.name", "org.apache.pinot.plugin.stream.kafka30.KafkaConsumerFactory")
+    return stream("streamType", "kafka").stream("stream.kafka.topic.name", source.name()).stream(
+            "stream.kafka.broker.list", cluster.kafka().address())
+        .stream(
+            "stream.kafka.decoder.class.name",
+            "org.apache.pinot.plugin.inputformat.json.JSONMessageDecoder")
+        .stream(
+            "stream.kafka.consumer.factory.class.name",
+            "org.apache.pinot.plugin.stream.kafka30.KafkaConsumerFactory")
         .stream("stream.kafka.consumer.prop.auto.offset.reset", "smallest")
         .stream("stream.kafka.fetch.timeout.millis", "1000")
         .stream("realtime.segment.flush.threshold.rows", "0")
@@ -90,7 +99,12 @@ public final class TableSpec {
 
   /** Adds a column; a type that ends in [] is multi-value. */
   public TableSpec column(String name, String type) {
-    schema.withArray("dimensionFieldSpecs").addObject().put("name", name).put("dataType", type.replace("[]", "")).put("singleValueField", !type.endsWith("[]"));
+    schema
+        .withArray("dimensionFieldSpecs")
+        .addObject()
+        .put("name", name)
+        .put("dataType", type.replace("[]", ""))
+        .put("singleValueField", !type.endsWith("[]"));
     return this;
   }
 

@@ -21,6 +21,10 @@ public final class Unchecked {
   }
 
   public static void unchecked(Action action) {
-    unchecked(() -> { action.run(); return null; });
+    unchecked(
+        () -> {
+          action.run();
+          return null;
+        });
   }
 }
