@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -34,6 +36,8 @@ class FaultsIT extends ClusterSuite {
     COMMIT,
     START_UP
   }
+
+  private int kills;
 
   @AfterEach
   void dropTables() {
@@ -68,23 +72,28 @@ class FaultsIT extends ClusterSuite {
     topic.send(events.next(1500));
     topic.awaitModels();
 
-    int kills = 0;
     while (kills < KILLS) {
-      // Two rounds make three kills: a server is killed again while it recovers from a commit's.
-      Moment moment = kills % 3 == 0 ? Moment.CONSUMPTION : Moment.COMMIT;
-      Server victim = cluster.servers().get(random.nextInt(2));
-      List<Event> earlier = topic.history();
-      int resent = random.nextInt(earlier.size() - 20);
-      topic.send(earlier.subList(resent, resent + 20));
-      try (Repeating stream =
-          new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
-        kill(victim, moment, random, ++kills);
+      // The first round has a kill of each kind.
+      boolean first = kills == 0;
+      List<Server> victims = new ArrayList<>(cluster.servers());
+      Collections.shuffle(victims, random);
+      if (!first && random.nextBoolean()) {
+        victims.remove(1);
       }
-      if (moment == Moment.COMMIT) {
-        victim.start();
-        kill(victim, Moment.START_UP, random, ++kills);
+      List<Event> earlier = topic.history();
+      int resent = random.nextInt(Integer.MAX_VALUE) % (earlier.size() - 20);
+      topic.send(earlier.subList(resent, resent + 20));
+      try (Repeating stream = new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
+        for (Server victim : victims) {
+          boolean inCommit = first ? kills == 0 : random.nextBoolean();
+          kill(victim, inCommit ? Moment.COMMIT : Moment.CONSUMPTION, random);
+        }
       }
       topic.send(events.next(200));
+      victims.forEach(Server::start);
+      if (first || random.nextBoolean()) {
+        kill(victims.get(0), Moment.START_UP, random);
+      }
       cluster.startStoppedServers();
       topic.send(events.update(0, 10));
       topic.awaitModels();
@@ -94,7 +103,7 @@ class FaultsIT extends ClusterSuite {
         SEED, kills, topic.history().size(), topic.tables().size());
   }
 
-  private static void kill(Server victim, Moment moment, Random random, int number) {
+  private void kill(Server victim, Moment moment, Random random) {
     int delay = random.nextInt(moment == Moment.COMMIT ? 300 : 1500);
     if (moment == Moment.COMMIT) {
       victim.log().awaitText(victim.log().size(), "Trying to build segment");
@@ -103,7 +112,7 @@ class FaultsIT extends ClusterSuite {
     }
     unchecked(() -> Thread.sleep(delay));
     victim.kill();
-    System.out.printf("Kill %d: %s, %d ms into %s%n", number, victim.name(), delay, moment);
+    System.out.printf("Kill %d: %s, %d ms into %s%n", ++kills, victim.name(), delay, moment);
   }
 
   @Test

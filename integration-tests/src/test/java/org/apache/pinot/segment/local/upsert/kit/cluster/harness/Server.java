@@ -54,7 +54,7 @@ public final class Server {
         pinot.server.instance.dataDir=%s/index
         pinot.server.instance.segmentTarDir=%<s/tar
         pinot.server.instance.max.segment.preload.threads=2
-        pinot.server.query.executor.timeout=60000
+        pinot.server.query.executor.timeout=2000
         pinot.server.startup.serviceStatusCheckIntervalMs=250
         pinot.server.starter.enableRealtimeOffsetBasedConsumptionStatusChecker=true
         pinot.server.starter.realtimeConsumptionCatchupWaitMs=120000
