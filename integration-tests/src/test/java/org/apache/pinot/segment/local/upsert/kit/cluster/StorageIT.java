@@ -12,7 +12,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience;
@@ -128,8 +129,8 @@ class StorageIT extends ClusterSuite {
                 .upsert("snapshot", "ENABLE")
                 .upsert("metadataTTL", 199.5 * Events.TICK));
     Events events = new Events(42, 400);
-    for (int from = 0; from < 400; from += 100) {
-      topic.send(events.update(from, from + 100));
+    for (int from = 0; from < 400; from += 200) {
+      sendOneSegment(topic, events.update(from, from + 200));
     }
     topic.send(events.update(350, 400));
 
@@ -148,15 +149,12 @@ class StorageIT extends ClusterSuite {
     Events events = new Events(43, 100).inOrder();
     topic.send(events.update(0, 100));
     topic.send(events.delete(0, 30));
-    // Two commits, since a replica that seals the tombstones after its sweep learns their keys
-    // again.
-    for (int round = 0; round < 2; round++) {
-      topic.send(
-          Stream.generate(() -> events.update(30, 100)).limit(4).flatMap(List::stream).toList());
-      topic.tables().forEach(table -> table.segments().awaitSettled());
-      topic.awaitModels();
+    // A replica that seals the tombstones after its first sweep learns their keys again.
+    for (int commit = 0; commit < 2; commit++) {
+      sendOneSegment(topic, IntStream.range(0, 4).mapToObj(round -> events.update(30, 100)).flatMap(List::stream).toList());
     }
 
+    topic.awaitModels();
     topic.tables().forEach(table -> table.awaitKeyCount(70));
     checkAgainAfterRestart(topic, events);
   }
@@ -226,6 +224,14 @@ class StorageIT extends ClusterSuite {
     table.awaitModel();
     table.awaitKeyCount(consistentDeletes ? 400 : keys);
     checkAgainAfterRestart(topic, events);
+  }
+
+  /** Keeps the replicas in step, since a sweep meets only the keys that its replica has by then. */
+  private static void sendOneSegment(Topic topic, List<Event> events) {
+    int committed = topic.tables().get(0).segments().committed().size();
+    topic.tables().forEach(table -> table.segments().awaitSettled());
+    topic.send(events);
+    topic.tables().forEach(table -> table.segments().awaitCommitted(committed + 1));
   }
 
   private void runUntil(String task, Table table, Callable<Boolean> done) {
