@@ -100,6 +100,15 @@ class CheckTest {
   }
 
   @Test
+  void warnsOfAPartialTableThatMayConsumeOutOfOrder() {
+    TestTable table = new TestTable();
+    table.config.withObject("/ingestionConfig/streamIngestionConfig").retain("streamConfigMaps");
+    assertThat(check(table).out()).contains("0 errors, 0 warnings");
+    assertThat(check(table.partial()).out())
+        .contains("enforceConsumptionInOrder", "0 errors, 1 warning");
+  }
+
+  @Test
   void aWarningAloneDoesNotFail() {
     TestTable table = new TestTable();
     table.upsert.remove("metadataManagerClass");

@@ -30,6 +30,8 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 public final class ConfigChecks {
   private static final String DROPPED_TRANSFORMS = "postPartialUpsertTransformConfigs";
   private static final String MANAGER = "upsertConfig.metadataManagerClass";
+  private static final String IN_ORDER =
+      "ingestionConfig.streamIngestionConfig.enforceConsumptionInOrder";
 
   private final TableDefinition table;
   private final List<Finding> findings = new ArrayList<>();
@@ -47,6 +49,7 @@ public final class ConfigChecks {
     checks.droppedTransforms();
     if (checks.isUpsertTable()) {
       checks.byteArrays();
+      checks.consumptionOrder();
       checks.managerClass();
       checks.kitSettings();
       checks.mergerClass();
@@ -149,6 +152,19 @@ public final class ConfigChecks {
             "Pinot 1.5.1 cannot consume a multi-value BYTES column, and drops every event",
             "Make it a multi-value STRING column of hex text");
       }
+    }
+  }
+
+  private void consumptionOrder() {
+    if (table.config().getTableType() == TableType.REALTIME
+        && table.upsert().getMode() == UpsertConfig.Mode.PARTIAL
+        && !table.json().at("/" + IN_ORDER.replace('.', '/')).asBoolean()) {
+      add(
+          Severity.WARNING,
+          IN_ORDER,
+          "a replica that falls behind may consume before it has the earlier segments, and merge"
+              + " onto stale rows",
+          "Set it to true");
     }
   }
 
