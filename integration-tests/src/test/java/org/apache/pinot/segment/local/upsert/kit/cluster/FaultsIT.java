@@ -83,7 +83,8 @@ class FaultsIT extends ClusterSuite {
       List<Event> earlier = topic.history();
       int resent = random.nextInt(Integer.MAX_VALUE) % (earlier.size() - 20);
       topic.send(earlier.subList(resent, resent + 20));
-      try (Repeating stream = new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
+      try (Repeating stream =
+          new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
         for (Server victim : victims) {
           boolean inCommit = first ? kills == 0 : random.nextBoolean();
           kill(victim, inCommit ? Moment.COMMIT : Moment.CONSUMPTION, random);

@@ -100,7 +100,10 @@ class StorageIT extends ClusterSuite {
             besideStock(topic, Merging.FULL, preload),
             topic.table("rules", Merging.RULES).with(preload).create());
     Events events = new Events(41, 400);
-    topic.send(events.next(1000));
+    for (int commit = 0; commit < 3; commit++) {
+      sendOneSegment(topic, events.next(300));
+    }
+    topic.send(events.next(100));
 
     topic.awaitModels();
 
@@ -151,7 +154,12 @@ class StorageIT extends ClusterSuite {
     topic.send(events.delete(0, 30));
     // A replica that seals the tombstones after its first sweep learns their keys again.
     for (int commit = 0; commit < 2; commit++) {
-      sendOneSegment(topic, IntStream.range(0, 4).mapToObj(round -> events.update(30, 100)).flatMap(List::stream).toList());
+      sendOneSegment(
+          topic,
+          IntStream.range(0, 4)
+              .mapToObj(round -> events.update(30, 100))
+              .flatMap(List::stream)
+              .toList());
     }
 
     topic.awaitModels();

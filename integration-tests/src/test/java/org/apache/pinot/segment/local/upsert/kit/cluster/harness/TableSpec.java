@@ -52,6 +52,11 @@ public final class TableSpec {
     topic = source;
     config.put("tableType", "REALTIME");
     config.withArray("/ingestionConfig/streamIngestionConfig/streamConfigMaps").addObject();
+    // Without it, a replica that falls behind may merge before it has the earlier segments.
+    set(
+        "/ingestionConfig/streamIngestionConfig",
+        "enforceConsumptionInOrder",
+        merging != Merging.FULL);
     return stream("streamType", "kafka").stream("stream.kafka.topic.name", source.name()).stream(
             "stream.kafka.broker.list", cluster.kafka().address())
         .stream(
