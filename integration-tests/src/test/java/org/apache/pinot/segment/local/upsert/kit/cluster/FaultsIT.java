@@ -184,7 +184,7 @@ class FaultsIT extends ClusterSuite {
       topic
           .table("m" + merging.ordinal(), merging)
           .commitEvery(20_000)
-          .setting("index.maxMemory", "1MB")
+          .setting("index.maxMemory", "256KB")
           .setting("index.spillDir", blockedSpill.toString())
           .create();
     }

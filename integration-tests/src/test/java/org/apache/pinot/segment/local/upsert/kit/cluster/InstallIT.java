@@ -10,10 +10,17 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** The archive, unpacked over a stock Pinot. */
 class InstallIT extends ClusterSuite {
+  /** A table that cannot start would hold up a restart for the whole catch-up wait. */
+  @AfterEach
+  void dropTables() {
+    cluster.dropTables();
+  }
+
   @Test
   void loadsOnEachJavaWithAndWithoutThePluginListAndAsTheDefaultManager() {
     Topic topic = topic("install");
