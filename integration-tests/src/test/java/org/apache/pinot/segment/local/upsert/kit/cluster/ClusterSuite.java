@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Cluster;
@@ -44,6 +47,15 @@ abstract class ClusterSuite {
   /** Pinot's DataSketches library refuses any Java after 21. */
   static boolean readsThetaSketches(Server server) {
     return Integer.parseInt(server.jmx().property("java.specification.version")) <= 21;
+  }
+
+  /** The controller's debug API leaves out a replica whose consumer has stopped. */
+  static void awaitStoppedConsumer(Server server, Table table, String error) {
+    eventually(
+        server.name() + " reports on " + table,
+        () ->
+            assertThat(server.api().get("/debug/tables/" + table.nameWithType()).toString())
+                .contains(error));
   }
 
   /** Makes the table on the kit and on stock, and returns the first. */

@@ -197,7 +197,10 @@ class FaultsIT extends ClusterSuite {
 
     topic.send(events.update(500, 19_000));
     for (Table table : topic.tables()) {
-      table.awaitError("cannot get memory for the key index");
+      cluster
+          .servers()
+          .forEach(
+              server -> awaitStoppedConsumer(server, table, "cannot get memory for the key index"));
       eventually(
           table + " has stopped",
           () -> assertThat(table.segments().inState("CONSUMING")).isEmpty());

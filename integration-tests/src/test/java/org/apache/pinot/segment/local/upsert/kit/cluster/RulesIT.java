@@ -19,6 +19,7 @@ import org.apache.pinot.core.function.scalar.SketchFunctions;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
@@ -149,8 +150,10 @@ class RulesIT extends ClusterSuite {
               assertThat(cluster.count("SELECT DISTINCTCOUNTTHETASKETCH(theta) FROM " + table))
                   .isEqualTo(3));
     }
-    if (!cluster.servers().stream().allMatch(ClusterSuite::readsThetaSketches)) {
-      table.awaitError("org.apache.datasketches.memory");
+    for (Server server : cluster.servers()) {
+      if (!readsThetaSketches(server)) {
+        awaitStoppedConsumer(server, table, "org.apache.datasketches.memory");
+      }
     }
   }
 
