@@ -26,15 +26,24 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The cost of one update of an existing key. Each iteration fills a new consuming segment. */
+/**
+ * The cost of one update of an existing key. Each iteration fills a new consuming segment. Events
+ * are made a few at a time and untimed, so that they are in the cache as a consumer's are.
+ */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 4)
-@Measurement(iterations = 5)
+@Warmup(
+    iterations = RecordBenchmarks.ITERATIONS,
+    batchSize = RecordBenchmarks.UPDATES / RecordBenchmarks.AT_A_TIME)
+@Measurement(
+    iterations = RecordBenchmarks.ITERATIONS,
+    batchSize = RecordBenchmarks.UPDATES / RecordBenchmarks.AT_A_TIME)
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls the set-up.
 public class RecordBenchmarks {
-  static final int UPDATES = 400_000;
+  static final int ITERATIONS = 4;
+  static final int AT_A_TIME = 50;
+  static final int UPDATES = 250_000;
   static final int PARTIAL_UPDATES = 50_000;
 
   @Param public Workload workload;
@@ -46,11 +55,18 @@ public class RecordBenchmarks {
   private final SplittableRandom random = new SplittableRandom(1);
   private BenchTable table;
   private ConsumingSegment consuming;
+  private int nextDocId;
 
   @Setup(Level.Trial)
   public void load() {
     table = new BenchTable(workload, manager).loaded();
     System.gc();
+  }
+
+  @Setup(Level.Iteration)
+  public void startSegment() {
+    consuming = table.nextConsuming(UPDATES);
+    nextDocId = 0;
   }
 
   @TearDown(Level.Trial)
@@ -67,17 +83,16 @@ public class RecordBenchmarks {
   /** What Pinot hands to addRecord. */
   @State(Scope.Benchmark)
   public static class Records {
-    final RecordInfo[] all = new RecordInfo[UPDATES];
+    final RecordInfo[] all = new RecordInfo[AT_A_TIME];
 
-    @Setup(Level.Iteration)
+    @Setup(Level.Invocation)
     public void make(RecordBenchmarks run) {
-      run.consuming = run.table.nextConsuming(1);
       Arrays.setAll(
           all,
-          docId ->
+          unused ->
               new RecordInfo(
                   new PrimaryKey(run.workload.key(run.nextKey())),
-                  docId,
+                  run.nextDocId++,
                   run.table.nextTime(),
                   false));
     }
@@ -86,12 +101,10 @@ public class RecordBenchmarks {
   /** Events that have passed Pinot's transforms. */
   @State(Scope.Benchmark)
   public static class Rows {
-    GenericRow[] all = {};
+    final GenericRow[] all = new GenericRow[AT_A_TIME];
 
-    @Setup(Level.Iteration)
+    @Setup(Level.Invocation)
     public void make(RecordBenchmarks run) {
-      all = new GenericRow[run.workload.isPartial() ? PARTIAL_UPDATES : UPDATES];
-      run.consuming = run.table.nextConsuming(all.length);
       Arrays.setAll(
           all,
           unused ->
@@ -118,17 +131,17 @@ public class RecordBenchmarks {
   }
 
   @Benchmark
+  @Warmup(iterations = ITERATIONS, batchSize = PARTIAL_UPDATES / AT_A_TIME)
+  @Measurement(iterations = ITERATIONS, batchSize = PARTIAL_UPDATES / AT_A_TIME)
   @OperationsPerInvocation(PARTIAL_UPDATES)
   public void indexPartial(Rows rows) throws IOException {
     index(consuming, rows.all);
   }
 
-  /** Lets go of each row as a consumer does, so that none outlives a young collection. */
-  @SuppressWarnings("NullAway") // Pinot takes null metadata, and the array is read only once.
+  @SuppressWarnings("NullAway") // Pinot takes null metadata.
   static void index(ConsumingSegment segment, GenericRow[] rows) throws IOException {
-    for (int i = 0; i < rows.length; i++) {
-      segment.getSegment().index(rows[i], null);
-      rows[i] = null;
+    for (GenericRow row : rows) {
+      segment.getSegment().index(row, null);
     }
   }
 }
