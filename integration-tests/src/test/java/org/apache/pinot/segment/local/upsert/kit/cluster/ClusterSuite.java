@@ -49,13 +49,12 @@ abstract class ClusterSuite {
     return Integer.parseInt(server.jmx().property("java.specification.version")) <= 21;
   }
 
-  /** The controller's debug API leaves out a replica whose consumer has stopped. */
+  /** Reads the log, because Pinot's debug API leaves out a replica whose consumer has stopped. */
   static void awaitStoppedConsumer(Server server, Table table, String error) {
-    eventually(
-        server.name() + " reports on " + table,
-        () ->
-            assertThat(server.api().get("/debug/tables/" + table.nameWithType()).toString())
-                .contains(error));
+    eventually(server.name() + " reports on " + table, () -> {
+      assertThat(server.log().linesWith(table + "__", "Exception while in work")).isNotEmpty();
+      assertThat(server.log().linesWith(error)).isNotEmpty();
+    });
   }
 
   /** Makes the table on the kit and on stock, and returns the first. */

@@ -4,6 +4,7 @@ import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Unchecked.unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
@@ -184,7 +186,7 @@ class FaultsIT extends ClusterSuite {
       topic
           .table("m" + merging.ordinal(), merging)
           .commitEvery(20_000)
-          .setting("index.maxMemory", "256KB")
+          .setting("index.maxMemory", "768KB")
           .setting("index.spillDir", blockedSpill.toString())
           .create();
     }
@@ -216,5 +218,28 @@ class FaultsIT extends ClusterSuite {
           .hasSize(3)
           .allMatch(bytes -> bytes > 0);
     }
+  }
+
+  @Test
+  void aSwapThatFailsWithoutMemoryIsMendedByAReset() throws IOException {
+    Path spill = cluster.path("lost-spill");
+    Topic topic = topic("unswapped");
+    Table table = topic.table("rules", Merging.RULES).setting("index.maxMemory", "0").setting("index.spillDir", spill.toString()).create();
+    Events events = new Events(53, 100);
+    topic.send(events.next(550));
+    table.awaitModel();
+    table.segments().awaitCommitted(1);
+
+    FileUtils.forceDelete(spill.toFile());
+    Files.createFile(spill);
+    topic.send(events.next(100));
+    eventually("both replicas have failed to swap the second segment in", () -> assertThat(
+        Json.elements(cluster.controller().get("/tables/" + table + "/externalview").path("REALTIME")).flatMap(Json::elements).map(JsonNode::asText))
+        .filteredOn("ERROR"::equals).hasSize(2));
+    assertThat(cluster.servers()).allSatisfy(server -> assertThat(server.log().linesWith(table + "__", "cannot get memory for the key index")).isNotEmpty());
+    Files.delete(spill);
+    cluster.controller().post("/segments/" + table.nameWithType() + "/reset?errorSegmentsOnly=true", "");
+
+    table.awaitModel();
   }
 }

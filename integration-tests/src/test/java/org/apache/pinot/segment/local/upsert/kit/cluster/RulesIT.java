@@ -152,7 +152,7 @@ class RulesIT extends ClusterSuite {
     }
     for (Server server : cluster.servers()) {
       if (!readsThetaSketches(server)) {
-        awaitStoppedConsumer(server, table, "org.apache.datasketches.memory");
+        awaitStoppedConsumer(server, table, "Unsupported JDK Major Version");
       }
     }
   }

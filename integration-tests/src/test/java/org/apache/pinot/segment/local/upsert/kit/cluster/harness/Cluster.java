@@ -65,6 +65,7 @@ public final class Cluster implements AutoCloseable {
             pinot.service.role=CONTROLLER
             controller.host=localhost
             controller.swagger.enable=false
+            controller.realtime.segment.validation.initialDelayInSeconds=86400
             controller.port=%d
             controller.data.dir=%s/deep-store
             controller.local.temp.dir=%<s/tmp
@@ -175,7 +176,18 @@ public final class Cluster implements AutoCloseable {
     return Long.parseLong(query(sql).get(0).get(0));
   }
 
+  /** Pinot can crash a server by freeing a dropped table's segment while it is being sealed. */
+  private void awaitNoSegmentBeingSealed(String table) {
+    eventually(table + " seals no segment", () -> {
+      JsonNode actual = controller.get("/tables/" + table + "/externalview").path("REALTIME");
+      controller.get("/tables/" + table + "/idealstate").path("REALTIME").forEachEntry((segment, replicas) ->
+          replicas.forEachEntry((server, state) ->
+              assertThat(state.asText() + " from " + actual.path(segment).path(server).asText()).isNotEqualTo("ONLINE from CONSUMING")));
+    });
+  }
+
   public void dropTables() {
+    Json.elements(controller.get("/tables?type=realtime").path("tables")).forEach(name -> awaitNoSegmentBeingSealed(name.asText().replace("_REALTIME", "")));
     Json.elements(controller.get("/logicalTables"))
         .forEach(name -> controller.delete("/logicalTables/" + name.asText()));
     Json.elements(controller.get("/tables").path("tables"))
