@@ -51,10 +51,12 @@ abstract class ClusterSuite {
 
   /** Reads the log, because Pinot's debug API leaves out a replica whose consumer has stopped. */
   static void awaitStoppedConsumer(Server server, Table table, String error) {
-    eventually(server.name() + " reports on " + table, () -> {
-      assertThat(server.log().linesWith(table + "__", "Exception while in work")).isNotEmpty();
-      assertThat(server.log().linesWith(error)).isNotEmpty();
-    });
+    eventually(
+        server.name() + " reports on " + table,
+        () -> {
+          assertThat(server.log().linesWith(table + "__", "Exception while in work")).isNotEmpty();
+          assertThat(server.log().linesWith(error)).isNotEmpty();
+        });
   }
 
   /** Makes the table on the kit and on stock, and returns the first. */

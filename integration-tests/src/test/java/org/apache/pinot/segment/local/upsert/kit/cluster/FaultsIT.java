@@ -224,7 +224,12 @@ class FaultsIT extends ClusterSuite {
   void aSwapThatFailsWithoutMemoryIsMendedByAReset() throws IOException {
     Path spill = cluster.path("lost-spill");
     Topic topic = topic("unswapped");
-    Table table = topic.table("rules", Merging.RULES).setting("index.maxMemory", "0").setting("index.spillDir", spill.toString()).create();
+    Table table =
+        topic
+            .table("rules", Merging.RULES)
+            .setting("index.maxMemory", "0")
+            .setting("index.spillDir", spill.toString())
+            .create();
     Events events = new Events(53, 100);
     topic.send(events.next(550));
     table.awaitModel();
@@ -233,12 +238,29 @@ class FaultsIT extends ClusterSuite {
     FileUtils.forceDelete(spill.toFile());
     Files.createFile(spill);
     topic.send(events.next(100));
-    eventually("both replicas have failed to swap the second segment in", () -> assertThat(
-        Json.elements(cluster.controller().get("/tables/" + table + "/externalview").path("REALTIME")).flatMap(Json::elements).map(JsonNode::asText))
-        .filteredOn("ERROR"::equals).hasSize(2));
-    assertThat(cluster.servers()).allSatisfy(server -> assertThat(server.log().linesWith(table + "__", "cannot get memory for the key index")).isNotEmpty());
+    eventually(
+        "both replicas have failed to swap the second segment in",
+        () ->
+            assertThat(
+                    Json.elements(
+                            cluster
+                                .controller()
+                                .get("/tables/" + table + "/externalview")
+                                .path("REALTIME"))
+                        .flatMap(Json::elements)
+                        .map(JsonNode::asText))
+                .filteredOn("ERROR"::equals)
+                .hasSize(2));
+    assertThat(cluster.servers())
+        .allSatisfy(
+            server ->
+                assertThat(
+                        server.log().linesWith(table + "__", "cannot get memory for the key index"))
+                    .isNotEmpty());
     Files.delete(spill);
-    cluster.controller().post("/segments/" + table.nameWithType() + "/reset?errorSegmentsOnly=true", "");
+    cluster
+        .controller()
+        .post("/segments/" + table.nameWithType() + "/reset?errorSegmentsOnly=true", "");
 
     table.awaitModel();
   }

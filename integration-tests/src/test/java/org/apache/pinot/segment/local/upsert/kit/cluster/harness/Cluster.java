@@ -178,16 +178,28 @@ public final class Cluster implements AutoCloseable {
 
   /** Pinot can crash a server by freeing a dropped table's segment while it is being sealed. */
   private void awaitNoSegmentBeingSealed(String table) {
-    eventually(table + " seals no segment", () -> {
-      JsonNode actual = controller.get("/tables/" + table + "/externalview").path("REALTIME");
-      controller.get("/tables/" + table + "/idealstate").path("REALTIME").forEachEntry((segment, replicas) ->
-          replicas.forEachEntry((server, state) ->
-              assertThat(state.asText() + " from " + actual.path(segment).path(server).asText()).isNotEqualTo("ONLINE from CONSUMING")));
-    });
+    eventually(
+        table + " seals no segment",
+        () -> {
+          JsonNode actual = controller.get("/tables/" + table + "/externalview").path("REALTIME");
+          controller
+              .get("/tables/" + table + "/idealstate")
+              .path("REALTIME")
+              .forEachEntry(
+                  (segment, replicas) ->
+                      replicas.forEachEntry(
+                          (server, state) ->
+                              assertThat(
+                                      state.asText()
+                                          + " from "
+                                          + actual.path(segment).path(server).asText())
+                                  .isNotEqualTo("ONLINE from CONSUMING")));
+        });
   }
 
   public void dropTables() {
-    Json.elements(controller.get("/tables?type=realtime").path("tables")).forEach(name -> awaitNoSegmentBeingSealed(name.asText().replace("_REALTIME", "")));
+    Json.elements(controller.get("/tables?type=realtime").path("tables"))
+        .forEach(name -> awaitNoSegmentBeingSealed(name.asText().replace("_REALTIME", "")));
     Json.elements(controller.get("/logicalTables"))
         .forEach(name -> controller.delete("/logicalTables/" + name.asText()));
     Json.elements(controller.get("/tables").path("tables"))
