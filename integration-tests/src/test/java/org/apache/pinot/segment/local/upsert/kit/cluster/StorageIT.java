@@ -194,6 +194,8 @@ class StorageIT extends ClusterSuite {
                     "10",
                     "minNumSegmentsPerTask",
                     "3"));
+    // The tasks refuse a segment whose CRC differs between replicas that each built their own.
+    spec.set("/segmentsConfig/completionConfig", "completionMode", "DOWNLOAD");
     if (consistentDeletes) {
       spec.upsert("enableDeletedKeysCompactionConsistency", true)
           .upsert("deletedKeysTTL", Events.TICK);
