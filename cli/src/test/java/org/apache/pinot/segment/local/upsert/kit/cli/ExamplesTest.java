@@ -30,7 +30,7 @@ class ExamplesTest {
           "profiles",
           new Expected(
               "SELECT user_id, plan, seats, last_page, replace(preferences, '\"', ''),"
-                  + " DISTINCTCOUNTTHETASKETCH(pages_sketch) FROM profiles"
+                  + " DISTINCTCOUNTHLL(pages_sketch) FROM profiles"
                   + " GROUP BY 1, 2, 3, 4, 5 ORDER BY user_id",
               "u1,team,12,/home,\"{mail:{news:never,bills:monthly}}\",3",
               "u2,pro,1,/home,,1"));

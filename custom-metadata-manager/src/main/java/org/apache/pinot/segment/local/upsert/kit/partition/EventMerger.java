@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
+import org.apache.pinot.common.utils.LLCSegmentName;
+
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
@@ -73,8 +75,10 @@ final class EventMerger {
           RefusalCause.LOSES_TIE,
           "the merged row would tie with the stored row in segment "
               + holder.name
-              + ", which is newer than the consuming segment and would win after a restart; send"
-              + " the event again after the next commit",
+              + ", which is newer than the consuming segment and would win after a restart; "
+              + (LLCSegmentName.isLLCSegment(holder.name)
+                  ? "another replica committed it, with this event applied"
+                  : "send the event again after the next commit"),
           null);
     }
   }

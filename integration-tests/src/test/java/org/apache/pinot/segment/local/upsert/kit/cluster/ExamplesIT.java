@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.io.File;
@@ -37,7 +36,7 @@ class ExamplesIT extends ClusterSuite {
                       + " dara@example.com, null]]"),
           "profiles",
               new Answer(
-                  "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTTHETASKETCH(pages_sketch)"
+                  "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTHLL(pages_sketch)"
                       + " FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
                   "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"));
 
@@ -60,9 +59,6 @@ class ExamplesIT extends ClusterSuite {
             .replace("localhost:9092", cluster.kafka().address());
     String topic = Json.parse(config).findValue("stream.kafka.topic.name").asText();
     String table = "/tables/" + Json.parse(config).path("tableName").asText();
-    assumeTrue(
-        !config.contains("theta_union")
-            || cluster.servers().stream().anyMatch(ClusterSuite::readsThetaSketches));
     cluster.kafka().createTopic(topic, 1);
     cluster.consumingSegmentMode("PROTECTED");
 

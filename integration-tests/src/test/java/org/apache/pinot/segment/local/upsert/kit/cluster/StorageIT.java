@@ -194,7 +194,8 @@ class StorageIT extends ClusterSuite {
                     "10",
                     "minNumSegmentsPerTask",
                     "3"));
-    // The tasks refuse a segment whose CRC differs between replicas that each built their own.
+    // A lagging replica can load a later segment before it builds this one, whose superseded rows
+    // then differ. The tasks refuse a segment whose CRC differs between replicas.
     spec.set("/segmentsConfig/completionConfig", "completionMode", "DOWNLOAD");
     if (consistentDeletes) {
       spec.upsert("enableDeletedKeysCompactionConsistency", true)
