@@ -61,7 +61,8 @@ final class ScaleScenarios {
           .distinct()
           .limit(SAMPLE)
           .forEach(stream::verifyFirstWrite);
-      Meters.report("Update at the end, ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
+      Meters.report(
+          "Update, ns at %,d keys".formatted(keys), stream.nanosPerUpdate(keys, 10 * SAMPLE));
       checkState(table.keyCount() == keys);
     }
   }

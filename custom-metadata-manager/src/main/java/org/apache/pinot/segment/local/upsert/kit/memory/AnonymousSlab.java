@@ -1,28 +1,20 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
-import net.openhft.posix.MAdviseFlag;
-
 /** A slab of plain memory. Whoever cuts a page takes its bytes from the budget first. */
 final class AnonymousSlab extends Slab {
-  private static final int HUGE_PAGE_BYTES = 2 << 20;
+  private static final int ALIGNMENT = 4096;
 
   private final MemoryBudget budget;
   private final long block;
-  private final long start;
 
-  /** A pool's first slab begins with small pages, so that a small index stays small. */
-  AnonymousSlab(MemoryBudget budget, boolean isFirst) {
+  AnonymousSlab(MemoryBudget budget) {
     this.budget = budget;
     try {
-      block = NativeMemory.UNSAFE.allocateMemory(BYTES + HUGE_PAGE_BYTES);
+      block = NativeMemory.UNSAFE.allocateMemory(BYTES + ALIGNMENT);
     } catch (OutOfMemoryError e) {
       throw new IndexMemoryError(
           "the system refused more native memory (add memory, or set index.maxMemory to spill)", e);
     }
-    start = (block + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
-    // Lookups land anywhere, so with small pages each would also miss the TLB.
-    int small = isFirst ? 2 * HUGE_PAGE_BYTES : 0;
-    NativeMemory.advise(start + small, BYTES - small, MAdviseFlag.MADV_HUGEPAGE);
   }
 
   @Override
@@ -32,7 +24,7 @@ final class AnonymousSlab extends Slab {
 
   @Override
   long back(long offset) {
-    return start + offset;
+    return ((block + ALIGNMENT - 1) & -ALIGNMENT) + offset;
   }
 
   @Override

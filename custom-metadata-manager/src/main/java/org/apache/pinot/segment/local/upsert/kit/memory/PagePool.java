@@ -67,7 +67,7 @@ public final class PagePool implements AutoCloseable {
         return slab.cut();
       }
     }
-    Slab slab = spilled ? FileSlab.create(budget) : new AnonymousSlab(budget, slabs.isEmpty());
+    Slab slab = spilled ? FileSlab.create(budget) : new AnonymousSlab(budget);
     slabs.add(slab);
     return slab.cut();
   }

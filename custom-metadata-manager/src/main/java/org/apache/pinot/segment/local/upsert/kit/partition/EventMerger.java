@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import org.apache.pinot.common.utils.LLCSegmentName;
-
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;

@@ -131,15 +131,18 @@ class MergeOnSegmentsTest {
   @Test
   void eventsThatALaterSegmentAlreadyHoldsDoNotCountAgain() {
     try (EmbeddedTable table = TestTable.totals().setting("lateEvents", "merge").open(directory)) {
-      table.upload(table.segmentName(1), List.of(row("id", "a", "ts", 2, "n", 3)), table.creationTimeMs(1));
+      table.upload(
+          table.segmentName(1), List.of(row("id", "a", "ts", 2, "n", 3)), table.creationTimeMs(1));
       for (int time = 1; time <= 2; time++) {
-        assertThat(table.ingest(row("id", "a", "ts", time, "n", 1)).reason()).contains("another replica");
+        assertThat(table.ingest(row("id", "a", "ts", time, "n", 1)).reason())
+            .contains("another replica");
       }
       assertRows(table, row("id", "a", "ts", 2, "n", 3));
     }
   }
 
-  @Test void aLateMergeKeepsTheDefaultThatANullComparisonValueStandsFor() {
+  @Test
+  void aLateMergeKeepsTheDefaultThatANullComparisonValueStandsFor() {
     TestTable definition = TestTable.totals().setting("lateEvents", "merge");
     try (EmbeddedTable table = definition.open(directory)) {
       send(table, "id", "a", "n", 1);
