@@ -23,8 +23,8 @@ import org.openjdk.jmh.annotations.Warmup;
 /** The whole indexing of an event of a key, a time and one merged column. */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 5)
-@Measurement(iterations = 5)
+@Warmup(iterations = 40)
+@Measurement(iterations = 10)
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls the set-up.
 public class RuleBenchmarks {
