@@ -56,6 +56,15 @@ public final class KeyIndex {
     return entries;
   }
 
+  /**
+   * How many leading bits of a hash name a group of whole shards. Keys may arrive in the order of
+   * these bits; in a finer order they would crowd one end of a shard. Any thread may ask: a stale
+   * answer costs only speed.
+   */
+  public int groupBits(KeyForm form) {
+    return Math.max(0, directories[form.ordinal()].depth() - 1);
+  }
+
   /** Fetches these keys' slots into the cache, with their misses overlapping. */
   public void touch(EncodedKey[] keys, int count) {
     long sum = 0;

@@ -29,7 +29,7 @@ final class Shard {
   private int homes;
   private int limit;
   private int size;
-  private int nextInOrder;
+  private int endWord;
 
   Shard(SlotFormat format, int depth, PagePool pool) {
     this.format = format;
@@ -39,9 +39,14 @@ final class Shard {
   }
 
   void allocate(int entries, double load) {
-    slots.ensureBytes(((long) (entries / load) + OVERFLOW_SLOTS) * format.slotBytes());
-    homes = endWord() / format.words - OVERFLOW_SLOTS;
+    growTo(((long) (entries / load) + OVERFLOW_SLOTS) * format.slotBytes());
+    homes = endWord / format.words - OVERFLOW_SLOTS;
     limit = Math.max(entries, (int) (homes * MAX_LOAD));
+  }
+
+  private void growTo(long bytes) {
+    slots.ensureBytes(bytes);
+    endWord = (int) (slots.bytes() / format.slotBytes()) * format.words;
   }
 
   int size() {
@@ -54,7 +59,7 @@ final class Shard {
 
   /** The first word after the last whole slot. */
   int endWord() {
-    return (int) (slots.bytes() / format.slotBytes()) * format.words;
+    return endWord;
   }
 
   long locationAt(int slot) {
@@ -113,8 +118,8 @@ final class Shard {
 
   /** Makes sure that the last slot stays empty through one more insertion. */
   void reserveSlot() {
-    if (size + 1 >= OVERFLOW_SLOTS && locationAt(endWord() - 2 * format.words) != 0) {
-      slots.ensureBytes(slots.bytes() + 1);
+    if (size + 1 >= OVERFLOW_SLOTS && locationAt(endWord - 2 * format.words) != 0) {
+      growTo(slots.bytes() + 1);
     }
   }
 
@@ -147,26 +152,55 @@ final class Shard {
             : value.word);
   }
 
-  /** Copies a slot whose hash is no lower than any here, and returns its new place. */
-  int append(Shard source, int sourceSlot) {
-    int words = format.words;
-    int slot = Math.max(homeOf(source.hashAt(sourceSlot)), nextInOrder);
-    nextInOrder = slot + words;
-    slots.ensureBytes((long) (nextInOrder + words) * Long.BYTES);
-    for (int word = 0; word < words; word++) {
-      slots.setWord(slot + word, source.slots.getWord(sourceSlot + word));
+  /** The first slot of the upper half of this shard's hashes. */
+  int middleSlot() {
+    int slot = homes == 0 ? 0 : homeOf(Long.MIN_VALUE >>> depth);
+    while (slot < endWord && locationAt(slot) != 0 && hashAt(slot) << depth >= 0) {
+      slot += format.words;
     }
-    size++;
     return slot;
   }
 
-  /** Gives an appended slot its own copies of the blobs that it names in the source. */
-  void copyBlobs(int slot, Blobs source) {
-    if (format.keyIsBlob()) {
-      slots.setWord(slot + HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
+  int countLive(int from, int to, Liveness liveness) {
+    int live = 0;
+    for (int slot = from; slot < to; slot += format.words) {
+      long location = locationAt(slot);
+      if (location != 0 && liveness.isLive(location)) {
+        live++;
+      }
     }
-    if (format.comparisonIsBlob) {
-      slots.setWord(slot + COMPARISON, copyBlob(source, comparisonOffsetAt(slot)));
+    return live;
+  }
+
+  /** Fills this empty shard with the live ones among a run of the source's slots. */
+  void fill(Shard source, int from, int to, Liveness liveness) {
+    int words = format.words;
+    int next = 0;
+    int count = 0;
+    for (int sourceSlot = from; sourceSlot < to; sourceSlot += words) {
+      long location = source.locationAt(sourceSlot);
+      if (location != 0 && (liveness == Liveness.ALL || liveness.isLive(location))) {
+        int slot = Math.max(homeOf(source.hashAt(sourceSlot)), next);
+        next = slot + words;
+        if (next >= endWord) {
+          growTo(slots.bytes() + 1);
+        }
+        slots.copyFewWords(slot, source.slots, sourceSlot, words);
+        count++;
+      }
+    }
+    size = count;
+  }
+
+  /** Gives the slots their own copies of the blobs that they name in the source. */
+  void copyBlobs(Blobs source) {
+    for (int slot = 0; source.usedBytes() > 0 && slot < endWord; slot += format.words) {
+      if (locationAt(slot) != 0 && format.keyIsBlob()) {
+        slots.setWord(slot + HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
+      }
+      if (locationAt(slot) != 0 && format.comparisonIsBlob) {
+        slots.setWord(slot + COMPARISON, copyBlob(source, comparisonOffsetAt(slot)));
+      }
     }
   }
 

@@ -11,6 +11,11 @@ final class ShardDirectory {
     shards = new Shard[] {first};
   }
 
+  /** That of the deepest shard; the hash keeps the others within about one of it. */
+  int depth() {
+    return depth;
+  }
+
   Shard shardOf(long hash) {
     return shards[positionOf(hash)];
   }

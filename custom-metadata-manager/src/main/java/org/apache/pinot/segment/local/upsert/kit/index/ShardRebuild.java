@@ -40,8 +40,12 @@ final class ShardRebuild {
    * @param room for how many more entries each must have room
    */
   Shard[] run(int room) {
+    int[] bounds = {0, old.middleSlot(), old.endWord()};
     boolean countsAreKnown = liveness == Liveness.ALL && !shouldSplit(old.size());
-    int[] halves = countsAreKnown ? new int[] {old.size(), 0} : countLiveByHalf();
+    int[] halves = {old.size(), 0};
+    if (!countsAreKnown) {
+      Arrays.setAll(halves, i -> old.countLive(bounds[i], bounds[i + 1], liveness));
+    }
     int live = halves[0] + halves[1];
     boolean split = shouldSplit(live);
     boolean keepBlobs = !split && live == old.size() && !old.blobs.isWasteful();
@@ -53,8 +57,12 @@ final class ShardRebuild {
         if (entries > 0) {
           shards[i].allocate(entries, split ? staggeredLoad() : Shard.LOAD_AFTER_GROWTH);
         }
+        shards[i].fill(
+            old, bounds[i], bounds[split ? i + 1 : 2], live < old.size() ? liveness : Liveness.ALL);
+        if (!keepBlobs) {
+          shards[i].copyBlobs(old.blobs);
+        }
       }
-      copy(shards, keepBlobs, live < old.size());
     } catch (IndexMemoryError e) {
       Arrays.stream(shards).forEach(Shard::release);
       throw e;
@@ -78,33 +86,5 @@ final class ShardRebuild {
   /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
   private static double staggeredLoad() {
     return ThreadLocalRandom.current().nextDouble(Shard.LOAD_AFTER_GROWTH, Shard.MAX_LOAD);
-  }
-
-  private int[] countLiveByHalf() {
-    int[] halves = new int[2];
-    for (int slot = 0, end = old.endWord(); slot < end; slot += old.format.words) {
-      long location = old.locationAt(slot);
-      if (location != 0 && liveness.isLive(location)) {
-        halves[halfOf(slot)]++;
-      }
-    }
-    return halves;
-  }
-
-  private void copy(Shard[] shards, boolean keepBlobs, boolean someAreStale) {
-    for (int slot = 0, end = old.endWord(); slot < end; slot += old.format.words) {
-      long location = old.locationAt(slot);
-      if (location != 0 && (!someAreStale || liveness.isLive(location))) {
-        Shard target = shards[halfOf(slot) & (shards.length - 1)];
-        int copied = target.append(old, slot);
-        if (!keepBlobs) {
-          target.copyBlobs(copied, old.blobs);
-        }
-      }
-    }
-  }
-
-  private int halfOf(int slot) {
-    return (int) (old.hashAt(slot) << old.depth >>> (Long.SIZE - 1));
   }
 }

@@ -48,6 +48,24 @@ public final class Region {
     UNSAFE.putLong(wordAddress(index), value);
   }
 
+  /** Copies three to five words, for which a loop or a call would cost more than the copying. */
+  public void copyFewWords(int to, Region source, int from, int count) {
+    if (Math.max(to & WORD_MASK, from & WORD_MASK) + count > WORD_MASK) {
+      for (int word = 0; word < count; word++) {
+        setWord(to + word, source.getWord(from + word));
+      }
+      return;
+    }
+    long target = wordAddress(to);
+    long origin = source.wordAddress(from);
+    long tail = (count - 2L) << 3;
+    UNSAFE.putLong(target, UNSAFE.getLong(origin));
+    UNSAFE.putLong(target + 8, UNSAFE.getLong(origin + 8));
+    UNSAFE.putLong(target + 16, UNSAFE.getLong(origin + 16));
+    UNSAFE.putLong(target + tail, UNSAFE.getLong(origin + tail));
+    UNSAFE.putLong(target + tail + 8, UNSAFE.getLong(origin + tail + 8));
+  }
+
   /** Moves the words from {@code from} up to {@code to} towards the end. */
   public void shiftWords(int from, int to, int distance) {
     if (from >>> WORD_SHIFT == (to + distance) >>> WORD_SHIFT) {

@@ -37,16 +37,20 @@ final class SegmentLoad implements AutoCloseable {
    */
   void run(ImmutableRoaringBitmap docs, ScratchIndex knownLosers) {
     boolean mayHaveLosers = partition.rules.hasTtl();
+    ShardGrouping grouping =
+        new ShardGrouping(
+            form -> partition.comparisons.isBlob() ? 0 : index.groupBits(form),
+            docs.getCardinality(),
+            batch -> {
+              for (int row = 0; mayHaveLosers && row < batch.count; row++) {
+                superseded[row] = knownLosers.covers(batch.keys[row], batch.comparisons[row]);
+              }
+              partition.runStep(() -> enter(batch));
+            });
     try (SegmentRows rows = partition.rowsOf(loading.segment())) {
-      rows.forEachBatch(
-          docs,
-          batch -> {
-            for (int row = 0; mayHaveLosers && row < batch.count; row++) {
-              superseded[row] = knownLosers.covers(batch.keys[row], batch.comparisons[row]);
-            }
-            partition.runStep(() -> enter(batch));
-          });
+      rows.forEachBatch(docs, grouping);
     }
+    grouping.flush();
     partition.host.meter(ServerMeter.UPSERT_KEYS_IN_WRONG_SEGMENT, keysInWrongSegment);
   }
 
