@@ -92,6 +92,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void addSegment(ImmutableSegment segment) {
+    awaitQueriesWithout(segment);
     load(segment, () -> super.addSegment(segment));
   }
 
@@ -102,7 +103,16 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void replaceSegment(ImmutableSegment segment, IndexSegment oldSegment) {
+    awaitQueriesWithout(segment);
     load(segment, () -> super.replaceSegment(segment, oldSegment));
+  }
+
+  /**
+   * Pinot tracks a segment before it registers it, and a query that picks its segments in between
+   * would miss the rows that move there. Tracking it again waits until they have their bitmaps.
+   */
+  private void awaitQueriesWithout(ImmutableSegment segment) {
+    super.trackSegmentForUpsertView(segment);
   }
 
   private void load(ImmutableSegment segment, Runnable loading) {

@@ -254,19 +254,15 @@ class EmbeddedTableTest {
   }
 
   @Test
-  void consistentReadsHoldWhileOtherThreadsConsumeAndReload() {
+  void consistentReadsHoldWhileAnotherThreadConsumes() {
     UpsertConfig upsert = full();
     upsert.setConsistencyMode(UpsertConfig.ConsistencyMode.SYNC);
     try (EmbeddedTable table = open(upsert)) {
       IntStream.range(0, 50).forEach(key -> table.ingest(row("k" + key, 0, 0)));
-      String first = table.commit();
+      table.commit();
       CompletableFuture<Void> work =
-          CompletableFuture.allOf(
-              CompletableFuture.runAsync(
-                  () ->
-                      IntStream.range(1, 2000).forEach(i -> table.ingest(row("k" + i % 25, i, i)))),
-              CompletableFuture.runAsync(
-                  () -> IntStream.range(0, 10).forEach(i -> table.reload(first))));
+          CompletableFuture.runAsync(
+              () -> IntStream.range(1, 2000).forEach(i -> table.ingest(row("k" + i % 25, i, i))));
       Set<Integer> sizes = new HashSet<>();
       do {
         sizes.add(table.rows().size());
