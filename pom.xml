@@ -5,7 +5,7 @@
 
   <groupId>org.apache.pinot.upsertkit</groupId>
   <artifactId>pinot-upsert-kit-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Pinot Upsert Kit</name>
   <description>An off-heap key index and rich merge rules for Apache Pinot's upsert tables.</description>
@@ -39,6 +39,9 @@
       --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED
       --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/jdk.internal.misc=ALL-UNNAMED
     </pinot.jvm.options>
+    <!-- For every test, and every step before or after one. -->
+    <test.timeout>10 m</test.timeout>
+    <test.fork.seconds>3600</test.fork.seconds>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
   </properties>
 
@@ -143,12 +146,19 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx2g ${pinot.jvm.options}</argLine>
+            <!-- Pinot asserts that an array has at most 1,000 values, though a server takes more. -->
+            <argLine>
+              -Xmx2g ${pinot.jvm.options}
+              -da:org.apache.pinot.segment.local.realtime.impl.forward.FixedByteMVMutableForwardIndex
+            </argLine>
+            <!-- A test's own timeout cannot end a deadlock. -->
+            <forkedProcessTimeoutInSeconds>${test.fork.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <log4j2.configurationFile>${config.dir}/log4j2-test.properties</log4j2.configurationFile>
               <kit.root>${maven.multiModuleProjectDirectory}</kit.root>
               <kit.version>${project.version}</kit.version>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -162,6 +172,7 @@
               <log4j2.configurationFile>${config.dir}/log4j2-test.properties</log4j2.configurationFile>
               <kit.root>${maven.multiModuleProjectDirectory}</kit.root>
               <kit.version>${project.version}</kit.version>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

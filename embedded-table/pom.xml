@@ -6,12 +6,16 @@
   <parent>
     <groupId>org.apache.pinot.upsertkit</groupId>
     <artifactId>pinot-upsert-kit-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>embedded-table</artifactId>
   <description>An upsert table in process, on Pinot's own classes.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>custom-metadata-manager</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-core</artifactId>

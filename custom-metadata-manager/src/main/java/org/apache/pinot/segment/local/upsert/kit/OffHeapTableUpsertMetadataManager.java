@@ -19,9 +19,11 @@ import org.apache.pinot.segment.local.upsert.UpsertViewManager;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
-import org.apache.pinot.segment.local.upsert.kit.partition.TableRules;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
+import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.upsert.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -47,9 +49,10 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private final ThreadLocal<List<UpsertViewManager>> lockedViews =
       ThreadLocal.withInitial(List::of);
 
-  // Set once, by init: the failure, or else the other three.
+  // Set once, by init: the failure, or else the others.
   private @Nullable Throwable startFailure;
-  private @Nullable TableRules rules;
+  private @Nullable UpsertTable shared;
+  private @Nullable TableAssignment assignment;
   private @Nullable TableStats stats;
   private @Nullable TableGauges gauges;
   private boolean stopped;
@@ -73,7 +76,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     super.init(server, withoutMergerClass(table), schema, tableDataManager, throttlers);
     try {
       KitVersion.requireSupported(pinotVersion);
-      start(TableSettings.of(table, schema, server));
+      start(TableSettings.of(table, schema, server), tableDataManager);
     } catch (RuntimeException | LinkageError e) {
       startFailure = e;
       LOGGER.error("Table {} cannot start", _tableNameWithType, e);
@@ -97,12 +100,16 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     }
   }
 
-  private void start(TableSettings settings) {
+  private void start(TableSettings settings, TableDataManager server) {
     MergePlan plan = settings.mergePlan();
-    MemoryBudget budget = settings.index().newBudget(_context.getTableIndexDir());
-    EventCounters counters = new EventCounters();
-    rules = new TableRules(_context, settings.columns(), plan, budget, counters);
-    stats = new TableStats(this::countKeys, budget, counters);
+    MemoryBudget budget = settings.newBudget(_context.getTableIndexDir());
+    EventCounters counters =
+        new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
+    shared =
+        new UpsertTable(_context, settings.columns(), plan, budget, settings.serverReaderLimit());
+    shared.addListener(counters);
+    assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
+    stats = new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
     gauges = new TableGauges(_tableNameWithType, stats, plan.fingerprint());
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; merge plan {}: {}",
@@ -134,12 +141,22 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       if (stopped) {
         throw new IllegalStateException("Table " + _tableNameWithType + " is shutting down");
       }
-      TableRules shared = started(rules);
+
       partition =
-          new OffHeapPartitionUpsertMetadataManager(_tableNameWithType, id, _context, shared);
+          new OffHeapPartitionUpsertMetadataManager(
+              _tableNameWithType, id, _context, started(shared), started(assignment));
       partitions.put(id, partition);
     }
     return partition;
+  }
+
+  /** Has the listener hear of every event from now on. */
+  public void addListener(EventListener listener) {
+    started(shared).addListener(listener);
+  }
+
+  private long countAwaitedSegments() {
+    return partitions.values().stream().mapToLong(each -> each.partition().awaitedCount()).sum();
   }
 
   private long countKeys() {
@@ -181,8 +198,9 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       return;
     }
     for (SegmentContext context : contexts) {
+      // A segment without bitmaps is not loaded; Pinot would take all its rows to be valid.
       context.setQueryableDocIdsSnapshot(
-          UpsertUtils.getQueryableDocIdsSnapshotFromSegment(context.getIndexSegment()));
+          UpsertUtils.getQueryableDocIdsSnapshotFromSegment(context.getIndexSegment(), true));
     }
   }
 

@@ -19,6 +19,8 @@ final class TableGauges implements AutoCloseable {
     add("IndexBytes", stats::indexBytes);
     add("SpilledBytes", stats::spilledBytes);
     add("Keys", stats::keys);
+    add("AwaitedSegments", stats::awaitedSegments);
+    add("ServerReaderBytes", stats::serverReaderBytes);
     add("PlanFingerprint", () -> planFingerprint);
     add("LateEventsMerged", () -> stats.outcomes(MergeOutcome.LATE_MERGED));
     add("LateEventsUnverifiable", () -> stats.outcomes(MergeOutcome.LATE_UNVERIFIABLE));

@@ -1,10 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import java.io.File;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
-import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -14,17 +19,34 @@ import org.apache.pinot.spi.utils.CommonConstants.Server.Upsert;
 
 /** All that the kit takes from a table's configuration, parsed and checked once. */
 public final class TableSettings {
-  private final UpsertColumns columns;
+  private static final String SERVER_PREFIX = "pinot.server.instance.upsert.";
+  private static final String SERVER_INDEX_LIMIT = "kit.index.maxMemory";
+  private static final String SERVER_READER_LIMIT = "kit.readers.maxMemory";
+  private static final long DEFAULT_READER_LIMIT = 64L << 20;
+  private static final String DEFAULT_SPILL_DIR = "upsert-kit-spill";
+
+  private final Settings settings;
+  private final long serverIndexLimit;
+  private final long serverReaderLimit;
   private final MergePlan mergePlan;
-  private final IndexSettings index;
+  private final UpsertColumns columns;
   private final IndexLayout layout;
 
-  private TableSettings(
-      UpsertColumns columns, MergePlan mergePlan, IndexSettings index, IndexLayout layout) {
-    this.columns = columns;
-    this.mergePlan = mergePlan;
-    this.index = index;
-    this.layout = layout;
+  private TableSettings(TableConfig table, Schema schema, PinotConfiguration server) {
+    UpsertConfig upsert = Objects.requireNonNull(table.getUpsertConfig(), "No upsertConfig");
+    List<String> comparisonColumns = Table.comparisonColumnsOf(table);
+    Problems problems = new Problems();
+    settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
+    serverIndexLimit = size(server, SERVER_INDEX_LIMIT, problems).orElse(MemoryBudget.UNLIMITED);
+    serverReaderLimit = size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT);
+    SchemaChecks.checkConfig(table, upsert, schema, problems);
+    if (!SchemaChecks.checkColumns(schema, comparisonColumns, problems)) {
+      problems.throwIfAny();
+    }
+    mergePlan =
+        MergePlan.of(table, schema, allowsConsumptionDuringCommit(server), settings, problems);
+    columns = new UpsertColumns(upsert, schema, comparisonColumns);
+    layout = new IndexLayout(columns, upsert.isEnableDeletedKeysCompactionConsistency());
   }
 
   /**
@@ -34,39 +56,16 @@ public final class TableSettings {
    * @throws InvalidSettingsException with every problem found
    */
   public static TableSettings of(TableConfig table, Schema schema, PinotConfiguration server) {
-    UpsertConfig upsert = Objects.requireNonNull(table.getUpsertConfig(), "No upsertConfig");
-    List<String> comparisonColumns = comparisonColumnsOf(table, upsert);
-    List<SettingProblem> problems = TableChecks.ofColumns(schema, comparisonColumns);
-    MergePlan mergePlan = null;
-    if (problems.isEmpty()) {
-      try {
-        mergePlan = MergePlan.of(table, schema, allowsConsumptionDuringCommit(server));
-      } catch (InvalidSettingsException e) {
-        problems.addAll(e.problems());
-      }
-    }
-    problems.addAll(TableChecks.ofConfig(table, upsert, schema));
-    IndexSettings index = new IndexSettings(upsert, server, problems);
-    if (mergePlan == null || !problems.isEmpty()) {
-      throw new InvalidSettingsException(problems);
-    }
-    UpsertColumns columns = new UpsertColumns(upsert, schema, comparisonColumns);
-    IndexLayout layout =
-        new IndexLayout(columns, upsert.isEnableDeletedKeysCompactionConsistency());
-    return new TableSettings(columns, mergePlan, index, layout);
+    return new TableSettings(table, schema, server);
+  }
+
+  private static OptionalLong size(PinotConfiguration server, String key, Problems problems) {
+    return Settings.size(SERVER_PREFIX + key, server.getProperty(key), problems);
   }
 
   @SuppressWarnings("deprecation") // Servers still honour the setting.
   private static boolean allowsConsumptionDuringCommit(PinotConfiguration server) {
     return server.getProperty(Upsert.DEFAULT_ALLOW_PARTIAL_UPSERT_CONSUMPTION_DURING_COMMIT, false);
-  }
-
-  private static List<String> comparisonColumnsOf(TableConfig table, UpsertConfig upsert) {
-    if (upsert.getComparisonColumns() != null) {
-      return upsert.getComparisonColumns();
-    }
-    String timeColumn = table.getValidationConfig().getTimeColumnName();
-    return timeColumn == null ? List.of() : List.of(timeColumn);
   }
 
   public MergePlan mergePlan() {
@@ -81,7 +80,19 @@ public final class TableSettings {
     return columns;
   }
 
-  IndexSettings index() {
-    return index;
+  /** The most that all tables of the server hold in the buffers of open column readers. */
+  public long serverReaderLimit() {
+    return serverReaderLimit;
+  }
+
+  long maxIndexBytes() {
+    return settings.maxIndexBytes.orElse(MemoryBudget.UNLIMITED);
+  }
+
+  MemoryBudget newBudget(File tableDataDir) {
+    return new MemoryBudget(
+        maxIndexBytes(),
+        serverIndexLimit,
+        settings.spillDir.orElseGet(() -> tableDataDir.toPath().resolve(DEFAULT_SPILL_DIR)));
   }
 }

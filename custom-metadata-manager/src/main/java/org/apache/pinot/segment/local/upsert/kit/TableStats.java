@@ -4,22 +4,39 @@ import java.util.function.LongSupplier;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReaderBuffers;
+import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
 
 /** A live view of one table on one server. Counts of events start with the table's manager. */
 public final class TableStats {
   private final LongSupplier keys;
+  private final LongSupplier awaitedSegments;
   private final MemoryBudget budget;
   private final EventCounters counters;
 
-  TableStats(LongSupplier keys, MemoryBudget budget, EventCounters counters) {
+  TableStats(
+      LongSupplier keys,
+      LongSupplier awaitedSegments,
+      MemoryBudget budget,
+      EventCounters counters) {
     this.keys = keys;
+    this.awaitedSegments = awaitedSegments;
     this.budget = budget;
     this.counters = counters;
   }
 
   public long keys() {
     return keys.getAsLong();
+  }
+
+  /** How many segments the events of a PARTIAL table are waiting for. */
+  public long awaitedSegments() {
+    return awaitedSegments.getAsLong();
+  }
+
+  /** The buffers of the column readers that all tables of the server keep open. */
+  public long serverReaderBytes() {
+    return ReaderBuffers.bytes();
   }
 
   /** The index's anonymous native memory. */

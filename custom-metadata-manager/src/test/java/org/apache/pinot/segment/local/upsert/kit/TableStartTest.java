@@ -6,7 +6,6 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import java.io.File;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
@@ -20,6 +19,7 @@ import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pinot's debug API shows only what getOrCreatePartitionManager throws, so init must not throw. */
@@ -28,26 +28,30 @@ class TableStartTest {
 
   private final UpsertConfig upsert = new UpsertConfig(UpsertConfig.Mode.PARTIAL);
 
+  private static Schema schema() {
+    return new Schema.SchemaBuilder()
+        .setSchemaName("t")
+        .addSingleValueDimension("id", DataType.LONG)
+        .addSingleValueDimension("blob", DataType.BYTES)
+        .addDateTime("ts", DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS")
+        .setPrimaryKeyColumns(List.of("id"))
+        .build();
+  }
+
+  private TableConfig table() {
+    return new TableConfigBuilder(TableType.REALTIME)
+        .setTableName("t")
+        .setTimeColumnName("ts")
+        .setNullHandlingEnabled(true)
+        .setUpsertConfig(upsert)
+        .build();
+  }
+
   private OffHeapTableUpsertMetadataManager start(String pinotVersion) {
-    Schema schema =
-        new Schema.SchemaBuilder()
-            .setSchemaName("t")
-            .addSingleValueDimension("id", DataType.LONG)
-            .addSingleValueDimension("blob", DataType.BYTES)
-            .addDateTime("ts", DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS")
-            .setPrimaryKeyColumns(List.of("id"))
-            .build();
-    TableConfig table =
-        new TableConfigBuilder(TableType.REALTIME)
-            .setTableName("t")
-            .setTimeColumnName("ts")
-            .setNullHandlingEnabled(true)
-            .setUpsertConfig(upsert)
-            .build();
     TableDataManager server = mock(TableDataManager.class);
     when(server.getTableDataDir()).thenReturn(directory);
     OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager(pinotVersion);
-    manager.init(new PinotConfiguration(), table, schema, server, null);
+    manager.init(new PinotConfiguration(), table(), schema(), server, null);
     return manager;
   }
 
@@ -75,7 +79,7 @@ class TableStartTest {
     OffHeapTableUpsertMetadataManager manager = start("1.5.1");
     assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
         .hasMessageContainingAll(
-            "Use 'index.maxMemory'",
+            "The nearest is 'index.maxMemory'",
             "'lots' is no size",
             "'here' is no absolute path",
             "overwrit",
@@ -83,13 +87,21 @@ class TableStartTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"8GB", " 8 gb ", "8GiB", "1.5G", "1048576"})
-  void sizesAreReadAsPeopleWriteThem(String size) throws IOException {
+  @CsvSource({
+    "8GB,8589934592",
+    "' 8 gb ',8589934592",
+    "8GiB,8589934592",
+    "1.5G,1610612736",
+    "64kb,65536",
+    "1048576,1048576",
+    "0,0"
+  })
+  void sizesAreReadAsPeopleWriteThem(String size, long bytes) {
     upsert.setMetadataManagerConfigs(Map.of(" Index.MaxMemory", size));
-    try (OffHeapTableUpsertMetadataManager manager = start("1.5.1")) {
-      assertThat(manager.getOrCreatePartitionManager(0))
-          .isSameAs(manager.getOrCreatePartitionManager(0));
-      manager.stop();
-    }
+    TableSettings settings =
+        TableSettings.of(
+            table(), schema(), new PinotConfiguration(Map.of("kit.readers.maxMemory", size)));
+    assertThat(settings.maxIndexBytes()).isEqualTo(bytes);
+    assertThat(settings.serverReaderLimit()).isEqualTo(bytes);
   }
 }

@@ -3,7 +3,9 @@ package org.apache.pinot.segment.local.upsert.kit.bench;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
@@ -16,6 +18,7 @@ import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
+import org.jspecify.annotations.Nullable;
 
 /** One partition's upsert manager, called directly so that only its own work is timed. */
 final class BenchTable implements AutoCloseable {
@@ -28,6 +31,7 @@ final class BenchTable implements AutoCloseable {
   private final EmbeddedTableDataManager server;
   private final SegmentFactory factory;
   private final boolean upserts;
+  private @Nullable ConsumingSegment lastConsuming;
   private int sequence = Fixture.SEGMENTS;
   private long clock = Fixture.START_TIME + Fixture.KEYS;
 
@@ -77,7 +81,21 @@ final class BenchTable implements AutoCloseable {
     return this;
   }
 
+  /** Builds a segment with these keys' newest rows, and has the manager load it. */
+  ImmutableSegment addSealed(LongStream keys) {
+    String name = factory.consumingName(sequence++, Fixture.START_TIME);
+    List<Map<String, Object>> rows =
+        keys.mapToObj(key -> workload.wholeRow(key, nextTime())).toList();
+    factory.install(name, factory.build(name, rows, Fixture.START_TIME));
+    ImmutableSegment segment = factory.load(name);
+    manager().addSegment(segment);
+    return segment;
+  }
+
   ConsumingSegment nextConsuming(int capacity) {
+    if (lastConsuming != null) {
+      server.announceCommit(lastConsuming);
+    }
     ConsumingSegment segment =
         factory.consuming(
             factory.consumingName(sequence++, Fixture.START_TIME),
@@ -85,6 +103,7 @@ final class BenchTable implements AutoCloseable {
             capacity,
             upserts ? manager() : null);
     manager().trackSegmentForUpsertView(segment.getSegment());
+    lastConsuming = segment;
     return segment;
   }
 

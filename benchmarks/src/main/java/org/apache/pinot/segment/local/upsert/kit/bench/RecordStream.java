@@ -75,12 +75,4 @@ final class RecordStream {
     longestNanos = 0;
     return millis;
   }
-
-  void dropAllButNewest(int kept) {
-    while (segments.size() > kept) {
-      MutableSegment oldest = segments.remove(0);
-      oldest.offload();
-      oldest.destroy();
-    }
-  }
 }

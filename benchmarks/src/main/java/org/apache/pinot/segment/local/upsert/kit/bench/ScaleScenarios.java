@@ -7,16 +7,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
 import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.V1Constants;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.utils.Enablement;
 
-/** Growth, churn and spilling. Keys arrive through addRecord, with no rows behind them. */
+/** Growth, churn and spilling. Except in churn, keys arrive through addRecord, without rows. */
 final class ScaleScenarios {
   private static final int SEGMENT_ROWS = Fixture.KEYS;
   private static final int SAMPLE = Fixture.KEYS / 50;
@@ -74,13 +79,18 @@ final class ScaleScenarios {
           upsert.setSnapshot(Enablement.ENABLE);
           upsert.setMetadataTTL(byTtl ? CHURN_KEYS : 0);
         };
+    // An earlier run's watermark would expire every key at once.
+    FileUtils.deleteQuietly(
+        Fixture.directoryOf(workload)
+            .resolve(V1Constants.TTL_WATERMARK_TABLE_PARTITION + 0)
+            .toFile());
     try (BenchTable table = new BenchTable(workload, manager, ttl)) {
       long resident = Meters.residentBytes();
-      RecordStream stream = new RecordStream(table, workload, CHURN_KEYS / CHURN_SEGMENTS);
+      Deque<ImmutableSegment> segments = new ArrayDeque<>();
       for (int turn = 1; turn <= 10; turn++) {
         passThrough(
             table,
-            stream,
+            segments,
             LongStream.range((turn - 1L) * CHURN_KEYS, (long) turn * CHURN_KEYS),
             byTtl);
         if (turn <= 2 || turn % 5 == 0) {
@@ -90,7 +100,7 @@ final class ScaleScenarios {
       }
       passThrough(
           table,
-          stream,
+          segments,
           LongStream.range(0, 2L * CHURN_KEYS).map(i -> i % (CHURN_KEYS / 20)),
           byTtl);
       checkState(table.keyCount() == CHURN_KEYS / 20);
@@ -102,14 +112,19 @@ final class ScaleScenarios {
   }
 
   private static void passThrough(
-      BenchTable table, RecordStream stream, LongStream keys, boolean byTtl) {
+      BenchTable table, Deque<ImmutableSegment> segments, LongStream keys, boolean byTtl) {
     PrimitiveIterator.OfLong remaining = keys.iterator();
     while (remaining.hasNext()) {
-      for (int row = 0; row < CHURN_KEYS / CHURN_SEGMENTS; row++) {
-        stream.add(remaining.nextLong());
-      }
+      segments.add(
+          table.addSealed(
+              LongStream.generate(remaining::nextLong).limit(CHURN_KEYS / CHURN_SEGMENTS)));
       table.manager().removeExpiredPrimaryKeys();
-      stream.dropAllButNewest(byTtl ? CHURN_SEGMENTS + 2 : CHURN_SEGMENTS);
+      while (segments.size() > (byTtl ? CHURN_SEGMENTS + 2 : CHURN_SEGMENTS)) {
+        ImmutableSegment oldest = segments.remove();
+        oldest.offload();
+        oldest.destroy();
+        FileUtils.deleteQuietly(oldest.getSegmentMetadata().getIndexDir());
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.junit.jupiter.api.Test;
@@ -100,12 +101,31 @@ class CheckTest {
   }
 
   @Test
-  void warnsOfAPartialTableThatMayConsumeOutOfOrder() {
-    TestTable table = new TestTable();
+  void warnsOfConsumptionOutOfOrderOnlyOnPinotsOwnManager() {
+    TestTable table = new TestTable().partial();
     table.config.withObject("/ingestionConfig/streamIngestionConfig").retain("streamConfigMaps");
     assertThat(check(table).out()).contains("0 errors, 0 warnings");
-    assertThat(check(table.partial()).out())
-        .contains("enforceConsumptionInOrder", "0 errors, 1 warning");
+    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    assertThat(check(table).out()).contains("enforceConsumptionInOrder");
+  }
+
+  @Test
+  void warnsOfASortedColumnThatReordersTies() {
+    TestTable table = new TestTable();
+    table.upsert.remove("enableCommitTimeCompaction");
+    table.config.withObject("/tableIndexConfig").putArray("sortedColumn").add("order_id");
+    assertThat(check(table).out()).contains("0 errors, 0 warnings");
+    table.config.withObject("/tableIndexConfig").putArray("sortedColumn").add("status");
+    assertThat(check(table).out()).contains("the earlier can win", "0 errors, 1 warning");
+  }
+
+  @Test
+  void warnsThatAnOfflineTableExpiresNoKey() {
+    TestTable table = new TestTable();
+    table.config.put("tableType", "OFFLINE").remove("ingestionConfig");
+    table.upsert.put("metadataTTL", 100).put("snapshot", "ENABLE");
+    assertThat(check(table).out())
+        .contains("warning: upsertConfig.metadataTTL", "no key can safely expire");
   }
 
   @Test

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.junit.jupiter.api.io.TempDir;
@@ -129,7 +129,7 @@ class DocsTest {
     }
     String text = block.text.strip();
     ObjectNode json =
-        (ObjectNode) Json.MAPPER.readTree(text.startsWith("{") ? text : "{" + text + "}");
+        (ObjectNode) JsonText.MAPPER.readTree(text.startsWith("{") ? text : "{" + text + "}");
     if (json.has("schemaName")) {
       table.schema.removeAll().setAll(json);
       table.config.set("tableName", json.get("schemaName"));
@@ -144,20 +144,20 @@ class DocsTest {
 
   /** What is no field of a table or of its upsertConfig is taken for a setting, and so checked. */
   private static void layOver(TestTable table, ObjectNode fragment) throws IOException {
-    ObjectNode settings = Json.MAPPER.createObjectNode();
+    ObjectNode settings = JsonText.MAPPER.createObjectNode();
     for (Map.Entry<String, JsonNode> member : fragment.properties()) {
       String name = member.getKey();
-      ObjectNode alone = Json.MAPPER.createObjectNode().set(name, member.getValue());
+      ObjectNode alone = JsonText.MAPPER.createObjectNode().set(name, member.getValue());
       if (name.equals("upsertConfig")) {
         if (member.getValue().has("mode") || member.getValue().has(SETTINGS)) {
           table.upsert.remove(SETTINGS);
         }
         table.upsert.setAll((ObjectNode) member.getValue());
-      } else if (Json.fieldsOf(TableConfig.class).contains(name)) {
-        Json.MAPPER.readerForUpdating(table.config).readValue(alone);
+      } else if (JsonText.fieldsOf(TableConfig.class).contains(name)) {
+        JsonText.MAPPER.readerForUpdating(table.config).readValue(alone);
       } else if (name.endsWith("FieldSpecs")) {
-        Json.MAPPER.readerForUpdating(table.schema).readValue(alone);
-      } else if (Json.fieldsOf(UpsertConfig.class).contains(name)) {
+        JsonText.MAPPER.readerForUpdating(table.schema).readValue(alone);
+      } else if (JsonText.fieldsOf(UpsertConfig.class).contains(name)) {
         table.upsert.setAll(alone);
       } else if (name.startsWith("stream.") || name.startsWith("realtime.")) {
         table.stream().setAll(alone);

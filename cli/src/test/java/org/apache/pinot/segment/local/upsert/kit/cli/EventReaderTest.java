@@ -11,8 +11,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.input.InfiniteCircularInputStream;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.EventReader;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,13 +22,13 @@ class EventReaderTest {
   private static final String FIRST = "{\"id\":\"Bjørn\"}";
   private static final String SECOND = "{\"id\":\"千尋\"}";
 
-  private static List<Event> read(InputStream in) {
-    List<Event> events = new ArrayList<>();
+  private static List<InputEvent> read(InputStream in) {
+    List<InputEvent> events = new ArrayList<>();
     EventReader.read(in, "input", events::add);
     return events;
   }
 
-  private static List<Event> read(byte[] bytes) {
+  private static List<InputEvent> read(byte[] bytes) {
     return read(new ByteArrayInputStream(bytes));
   }
 
@@ -53,7 +53,7 @@ class EventReaderTest {
   @Test
   void readsPrettyPrintedObjectsAndUtf16() {
     assertThat(read("{\n \"id\": 1\n}\n{\n \"id\": 2\n}".getBytes(UTF_8)))
-        .extracting(Event::line)
+        .extracting(InputEvent::line)
         .containsExactly(1L, 4L);
     assertThat(read(("\ufeff" + FIRST + "\r\n" + SECOND).getBytes(StandardCharsets.UTF_16LE)))
         .extracting(event -> event.fields().get("id"))
@@ -62,7 +62,7 @@ class EventReaderTest {
 
   @Test
   void lineNumbersHoldAcrossBlocksAndLineEnds() {
-    List<Event> events = read((FIRST + "\r\n\r\n").repeat(20_000).getBytes(UTF_8));
+    List<InputEvent> events = read((FIRST + "\r\n\r\n").repeat(20_000).getBytes(UTF_8));
     assertThat(events).hasSize(20_000).allMatch(event -> event.unreadable() == null);
     assertThat(events.get(19_999).line()).isEqualTo(39_999);
   }
@@ -70,7 +70,7 @@ class EventReaderTest {
   @Test
   void aLineInAnotherEncodingNamesTheCause() {
     assertThat(read((FIRST + "\n{}").getBytes(StandardCharsets.ISO_8859_1)))
-        .extracting(Event::unreadable)
+        .extracting(InputEvent::unreadable)
         .containsExactly("bad JSON: the text is not UTF-8; save it as UTF-8", null);
   }
 

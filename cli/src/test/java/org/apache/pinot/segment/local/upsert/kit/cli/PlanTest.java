@@ -15,7 +15,7 @@ import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDocument;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
@@ -47,7 +47,7 @@ class PlanTest {
                     Stream.of(options))
                 .toArray());
     assertThat(run.status()).as(run.err()).isZero();
-    return Json.MAPPER.readTree(run.out());
+    return JsonText.MAPPER.readTree(run.out());
   }
 
   private EmbeddedTable open() {

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,7 +79,7 @@ class ReplayTest {
         .contains("a,'=1+1,\"x,\"\"y\"\"\u001b[2J\n\",,", "b,+47 555,\"\",,");
     assertThat(replay(new TestTable(), events).out()).contains("x,\"y\"\\u001B[2J\\n");
     JsonNode first =
-        Json.MAPPER.readTree(replay(new TestTable(), events, "--format", "json").out()).get(0);
+        JsonText.MAPPER.readTree(replay(new TestTable(), events, "--format", "json").out()).get(0);
     assertThat(first.get("status").asText()).isEqualTo("=1+1");
     assertThat(first.get("paid").isNull()).isTrue();
   }

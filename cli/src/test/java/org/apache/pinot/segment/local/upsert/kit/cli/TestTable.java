@@ -6,7 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 
 /** An example's table, for a test to alter and save. */
 final class TestTable {
@@ -21,8 +21,8 @@ final class TestTable {
   }
 
   private TestTable(String example) {
-    config = Json.readObject(Tool.example(example).resolve("table.json"));
-    schema = Json.readObject(Tool.example(example).resolve("schema.json"));
+    config = JsonText.readObject(Tool.example(example).resolve("table.json"));
+    schema = JsonText.readObject(Tool.example(example).resolve("schema.json"));
     upsert = config.withObjectProperty("upsertConfig");
   }
 

@@ -58,8 +58,12 @@ final class Blobs {
       write(offset, bytes);
       return offset;
     }
-    wasted += sizeAt(offset);
+    discard(offset);
     return append(bytes);
+  }
+
+  void discard(int offset) {
+    wasted += sizeAt(offset);
   }
 
   private void write(int offset, byte[] bytes) {

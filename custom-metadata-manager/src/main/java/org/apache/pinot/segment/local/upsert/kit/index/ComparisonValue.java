@@ -6,4 +6,10 @@ public final class ComparisonValue {
 
   public long word;
   public byte[] bytes = NO_BYTES;
+
+  /** Shares the bytes, which nothing changes in place. */
+  public void copy(ComparisonValue other) {
+    word = other.word;
+    bytes = other.bytes;
+  }
 }

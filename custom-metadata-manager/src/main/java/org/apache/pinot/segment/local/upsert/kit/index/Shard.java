@@ -22,6 +22,9 @@ final class Shard {
   static final double AVERAGE_LOAD = 0.82;
   private static final int OVERFLOW_SLOTS = 48;
 
+  /** No offset. A comparison value that happens to equal it is merely read from its row. */
+  private static final long DROPPED = Long.MIN_VALUE + 1;
+
   final SlotFormat format;
   final int depth;
   final Region slots;
@@ -74,7 +77,7 @@ final class Shard {
     return (int) (slots.getWord(slot + HASH) & KEY_OFFSET_MASK);
   }
 
-  int comparisonOffsetAt(int slot) {
+  private int comparisonOffsetAt(int slot) {
     return (int) slots.getWord(slot + COMPARISON);
   }
 
@@ -144,12 +147,34 @@ final class Shard {
   }
 
   void update(int slot, ComparisonValue value, long location) {
+    long word = value.word;
+    if (format.comparisonIsBlob) {
+      word =
+          hasComparison(slot)
+              ? blobs.replace(comparisonOffsetAt(slot), value.bytes)
+              : blobs.append(value.bytes);
+    }
     slots.setWord(slot + LOCATION, location);
-    slots.setWord(
-        slot + COMPARISON,
-        format.comparisonIsBlob
-            ? blobs.replace(comparisonOffsetAt(slot), value.bytes)
-            : value.word);
+    slots.setWord(slot + COMPARISON, word);
+  }
+
+  boolean readComparison(int slot, ComparisonValue out) {
+    out.word = slots.getWord(slot + COMPARISON);
+    if (format.comparisonIsBlob && out.word != DROPPED) {
+      out.bytes = blobs.read((int) out.word);
+    }
+    return out.word != DROPPED;
+  }
+
+  void dropComparison(int slot) {
+    if (format.comparisonIsBlob && hasComparison(slot)) {
+      blobs.discard(comparisonOffsetAt(slot));
+    }
+    slots.setWord(slot + COMPARISON, DROPPED);
+  }
+
+  private boolean hasComparison(int slot) {
+    return slots.getWord(slot + COMPARISON) != DROPPED;
   }
 
   /** The first slot of the upper half of this shard's hashes. */
@@ -161,11 +186,11 @@ final class Shard {
     return slot;
   }
 
-  int countLive(int from, int to, Liveness liveness) {
+  int countLive(int from, int to, IndexOwner owner) {
     int live = 0;
     for (int slot = from; slot < to; slot += format.words) {
       long location = locationAt(slot);
-      if (location != 0 && liveness.isLive(location)) {
+      if (location != 0 && owner.isLive(location)) {
         live++;
       }
     }
@@ -173,13 +198,13 @@ final class Shard {
   }
 
   /** Fills this empty shard with the live ones among a run of the source's slots. */
-  void fill(Shard source, int from, int to, Liveness liveness) {
+  void fill(Shard source, int from, int to, IndexOwner owner) {
     int words = format.words;
     int next = 0;
     int count = 0;
     for (int sourceSlot = from; sourceSlot < to; sourceSlot += words) {
       long location = source.locationAt(sourceSlot);
-      if (location != 0 && (liveness == Liveness.ALL || liveness.isLive(location))) {
+      if (location != 0 && (owner == IndexOwner.KEEPS_ALL || owner.isLive(location))) {
         int slot = Math.max(homeOf(source.hashAt(sourceSlot)), next);
         next = slot + words;
         if (next >= endWord) {
@@ -198,7 +223,7 @@ final class Shard {
       if (locationAt(slot) != 0 && format.keyIsBlob()) {
         slots.setWord(slot + HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
       }
-      if (locationAt(slot) != 0 && format.comparisonIsBlob) {
+      if (locationAt(slot) != 0 && format.comparisonIsBlob && hasComparison(slot)) {
         slots.setWord(slot + COMPARISON, copyBlob(source, comparisonOffsetAt(slot)));
       }
     }

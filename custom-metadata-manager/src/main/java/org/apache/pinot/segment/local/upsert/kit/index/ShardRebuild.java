@@ -17,12 +17,12 @@ final class ShardRebuild {
 
   private final Shard old;
   private final PagePool pool;
-  private final Liveness liveness;
+  private final IndexOwner owner;
 
-  ShardRebuild(Shard old, PagePool pool, Liveness liveness) {
+  ShardRebuild(Shard old, PagePool pool, IndexOwner owner) {
     this.old = old;
     this.pool = pool;
-    this.liveness = liveness;
+    this.owner = owner;
   }
 
   /** Whether long keys make the shard too slow to copy, though its slots are not full. */
@@ -41,10 +41,10 @@ final class ShardRebuild {
    */
   Shard[] run(int room) {
     int[] bounds = {0, old.middleSlot(), old.endWord()};
-    boolean countsAreKnown = liveness == Liveness.ALL && !shouldSplit(old.size());
+    boolean countsAreKnown = owner == IndexOwner.KEEPS_ALL && !shouldSplit(old.size());
     int[] halves = {old.size(), 0};
     if (!countsAreKnown) {
-      Arrays.setAll(halves, i -> old.countLive(bounds[i], bounds[i + 1], liveness));
+      Arrays.setAll(halves, i -> old.countLive(bounds[i], bounds[i + 1], owner));
     }
     int live = halves[0] + halves[1];
     boolean split = shouldSplit(live);
@@ -58,7 +58,10 @@ final class ShardRebuild {
           shards[i].allocate(entries, split ? staggeredLoad() : Shard.LOAD_AFTER_GROWTH);
         }
         shards[i].fill(
-            old, bounds[i], bounds[split ? i + 1 : 2], live < old.size() ? liveness : Liveness.ALL);
+            old,
+            bounds[i],
+            bounds[split ? i + 1 : 2],
+            live < old.size() ? owner : IndexOwner.KEEPS_ALL);
         if (!keepBlobs) {
           shards[i].copyBlobs(old.blobs);
         }

@@ -3,7 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.index;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 
-/** The words of a slot; {@link KeyIndex} has the layout. */
+/** The words of a slot; {@link ExactKeyIndex} has the layout. */
 public final class SlotFormat {
   static final int HASH = 0;
   static final int LOCATION = 1;

@@ -3,31 +3,32 @@ package org.apache.pinot.segment.local.upsert.kit.pinot;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.pinot.common.metrics.ServerGauge;
 import org.apache.pinot.common.metrics.ServerMeter;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventPath;
-import org.apache.pinot.segment.local.upsert.kit.partition.Housekeeping;
-import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
-import org.apache.pinot.segment.local.upsert.kit.partition.PinotHost;
-import org.apache.pinot.segment.local.upsert.kit.partition.SegmentChanges;
-import org.apache.pinot.segment.local.upsert.kit.partition.TableRules;
+import org.apache.pinot.segment.local.upsert.kit.upsert.EventPath;
+import org.apache.pinot.segment.local.upsert.kit.upsert.PinotHost;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertPartition;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
-import org.apache.pinot.segment.spi.V1Constants;
 import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * Joins the kit's partition to Pinot's base manager, which keeps snapshots, watermarks, preloading
- * and consistent views. Only this class touches the base's protected members, which change with
+ * Joins the kit's partition to Pinot's base manager, which keeps the tie rule, consistent views and
+ * the start of preloading. Only this class touches the base's protected members, which change with
  * each minor release of Pinot.
  */
 public final class OffHeapPartitionUpsertMetadataManager
@@ -36,23 +37,28 @@ public final class OffHeapPartitionUpsertMetadataManager
   private static final RecordInfo LIVE = new RecordInfo(new PrimaryKey(new Object[0]), 0, 0, false);
   private static final RecordInfo DELETED = new RecordInfo(LIVE.getPrimaryKey(), 0, 0, true);
 
-  private final Partition partition;
+  private final TableDataManager server;
+  private final UpsertPartition partition;
   private final EventPath events;
-  private final Housekeeping housekeeping;
-  private final SegmentChanges changes;
-  private final SegmentJobs jobs = new SegmentJobs();
-  private final StartupGate startup;
 
   public OffHeapPartitionUpsertMetadataManager(
-      String table, int partitionId, UpsertContext context, TableRules rules) {
-    super(table, partitionId, context);
-    partition = new Partition(rules, new Host());
-    events = new EventPath(partition);
-    housekeeping = new Housekeeping(partition);
-    changes = new SegmentChanges(partition, housekeeping);
-    startup = new StartupGate(table, context.getTableDataManager());
+      String tableName,
+      int partitionId,
+      UpsertContext context,
+      UpsertTable table,
+      TableAssignment assignment) {
+    super(tableName, partitionId, context);
+    server = Objects.requireNonNull(context.getTableDataManager());
+    partition =
+        new UpsertPartition(
+            table, new Host(), new ServerView(server, assignment, partitionId), getWatermarkFile());
+    events = partition.events();
     _serverMetrics.setOrUpdatePartitionGauge(
-        table, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, partition::keyCount);
+        tableName, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, partition::keyCount);
+  }
+
+  public UpsertPartition partition() {
+    return partition;
   }
 
   @Override
@@ -90,21 +96,37 @@ public final class OffHeapPartitionUpsertMetadataManager
     return events.apply(segment, recordInfo);
   }
 
+  /** Pinot never preloads an OFFLINE table, and so would take it to be preloading for ever. */
+  @Override
+  public boolean isPreloading() {
+    return _tableType == TableType.REALTIME && super.isPreloading();
+  }
+
   @Override
   public void addSegment(ImmutableSegment segment) {
     awaitQueriesWithout(segment);
-    load(segment, () -> super.addSegment(segment));
+    load(segment, false, failure -> FailedSegments.withdraw(server, segment, failure));
   }
 
   @Override
   public void preloadSegment(ImmutableSegment segment) {
-    load(segment, () -> super.preloadSegment(segment));
+    load(segment, true, failure -> segment.destroy());
   }
 
   @Override
   public void replaceSegment(ImmutableSegment segment, IndexSegment oldSegment) {
     awaitQueriesWithout(segment);
-    load(segment, () -> super.replaceSegment(segment, oldSegment));
+    load(
+        segment,
+        false,
+        failure -> {
+          if (getUpsertViewManager() == null) {
+            segment.destroy();
+          } else if (oldSegment instanceof MutableSegment) {
+            // Pinot has registered the two as a pair, which a reset could not replace.
+            FailedSegments.withdraw(server, segment, failure);
+          }
+        });
   }
 
   /**
@@ -115,31 +137,67 @@ public final class OffHeapPartitionUpsertMetadataManager
     super.trackSegmentForUpsertView(segment);
   }
 
-  private void load(ImmutableSegment segment, Runnable loading) {
-    jobs.run(
-        segment,
-        () -> {
-          try {
-            loading.run();
-            changes.settleFailedLoads(segment);
-          } finally {
-            startup.arrived(segment);
-          }
-        });
+  private void load(ImmutableSegment segment, boolean preloading, Consumer<Throwable> clearUp) {
+    long start = System.nanoTime();
+    try {
+      partition.load(segment, preloading);
+    } catch (RuntimeException | Error failure) {
+      // Tracking also brings a SNAPSHOT view up to date with the rows that were given back.
+      awaitQueriesWithout(segment);
+      clearUp.accept(failure);
+      // Pinot records only an Exception as the segment's error, and only then tries a download.
+      throw new IllegalStateException(
+          "Cannot load segment " + segment.getSegmentName() + ": " + failure.getMessage(), failure);
+    }
+    _logger.info(
+        "Loaded segment: {} in {} ms, primary keys: {}",
+        segment.getSegmentName(),
+        TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
+        getNumPrimaryKeys());
   }
-
-  // The base's row iterators go unused below: the kit reads segments by column.
 
   @Override
-  protected void addOrReplaceSegment(
-      ImmutableSegmentImpl segment,
-      ThreadSafeMutableRoaringBitmap validDocIds,
-      @Nullable ThreadSafeMutableRoaringBitmap queryableDocIds,
-      Iterator<RecordInfo> rows,
-      @Nullable IndexSegment oldSegment,
-      @Nullable MutableRoaringBitmap oldValidDocIds) {
-    doAddOrReplaceSegment(segment, validDocIds, queryableDocIds, rows, oldSegment, oldValidDocIds);
+  public void removeSegment(IndexSegment segment) {
+    partition.unload(segment);
   }
+
+  /** Pinot calls this for every segment that it registers, whatever the consistency mode. */
+  @Override
+  public void trackSegmentForUpsertView(IndexSegment segment) {
+    if (segment instanceof MutableSegment) {
+      events.announce((MutableSegment) segment);
+    }
+    super.trackSegmentForUpsertView(segment);
+  }
+
+  /** A segment calls this as the first step of its destruction, removed or not. */
+  @Override
+  public void untrackSegmentForUpsertView(IndexSegment segment) {
+    partition.unload(segment);
+    super.untrackSegmentForUpsertView(segment);
+  }
+
+  @Override
+  protected void doTakeSnapshot() {
+    partition.takeSnapshots();
+  }
+
+  @Override
+  protected void doRemoveExpiredPrimaryKeys() {
+    partition.expireKeys();
+  }
+
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Jobs need the monitor to finish.
+  public void stop() {
+    super.stop();
+    partition.stop();
+  }
+
+  // The kit loads, removes and snapshots segments itself, so the base needs none of these steps.
+
+  @Override
+  protected void trackUpdatedSegmentsSinceLastSnapshot(IndexSegment segment) {}
 
   @Override
   protected void doAddOrReplaceSegment(
@@ -149,95 +207,20 @@ public final class OffHeapPartitionUpsertMetadataManager
       Iterator<RecordInfo> rows,
       @Nullable IndexSegment oldSegment,
       @Nullable MutableRoaringBitmap oldValidDocIds) {
-    segment.enableUpsert(this, validDocIds, queryableDocIds);
-    if (oldSegment == null) {
-      changes.add(segment);
-    } else {
-      replace(segment, oldSegment);
-    }
-  }
-
-  @Override
-  protected void addSegmentWithoutUpsert(
-      ImmutableSegmentImpl segment,
-      ThreadSafeMutableRoaringBitmap validDocIds,
-      @Nullable ThreadSafeMutableRoaringBitmap queryableDocIds,
-      Iterator<RecordInfo> rows) {
-    segment.enableUpsert(this, validDocIds, queryableDocIds);
-    changes.preload(
-        segment,
-        Objects.requireNonNull(
-            segment.loadDocIdsFromSnapshot(V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME)));
-  }
-
-  @Override
-  public void replaceSegment(
-      ImmutableSegment segment,
-      @Nullable ThreadSafeMutableRoaringBitmap validDocIds,
-      @Nullable ThreadSafeMutableRoaringBitmap queryableDocIds,
-      @Nullable Iterator<RecordInfo> rows,
-      IndexSegment oldSegment) {
-    if (rows == null) {
-      replace(null, oldSegment);
-      return;
-    }
-    doAddOrReplaceSegment(
-        (ImmutableSegmentImpl) segment,
-        validDocIds != null ? validDocIds : new ThreadSafeMutableRoaringBitmap(),
-        queryableDocIds != null || _deleteRecordColumn == null
-            ? queryableDocIds
-            : new ThreadSafeMutableRoaringBitmap(),
-        rows,
-        oldSegment,
-        null);
-  }
-
-  private void replace(@Nullable IndexSegment segment, IndexSegment oldSegment) {
-    long lostKeys = changes.replace(segment, oldSegment, _largestSeenComparisonValue.get());
-    if (lostKeys > 0 && _context.isTableTypeInconsistentDuringConsumption()) {
-      logInconsistentResults(oldSegment.getSegmentName(), (int) lostKeys);
-    }
-  }
-
-  @Override
-  public void removeSegment(IndexSegment segment) {
-    if (!partition.tracks(segment) && !_trackedSegments.contains(segment)) {
-      return;
-    }
-    jobs.run(
-        segment,
-        () -> {
-          if (startOperation()) {
-            try {
-              doRemoveSegment(segment);
-              changes.settleFailedLoads(segment);
-            } finally {
-              _trackedSegments.remove(segment);
-              finishOperation();
-            }
-          }
-        });
-  }
-
-  @Override
-  protected void doRemoveSegment(IndexSegment segment) {
-    changes.remove(segment, segment instanceof ImmutableSegment && isOutOfMetadataTTL(segment));
-    _logger.info(
-        "Removed segment: {}, primary keys: {}", segment.getSegmentName(), getNumPrimaryKeys());
+    partition.load(segment, false);
   }
 
   @Override
   protected void removeSegment(IndexSegment segment, MutableRoaringBitmap validDocIds) {
-    doRemoveSegment(segment);
+    partition.unload(segment);
   }
 
   @Override
   protected void revertAndRemoveSegment(
       IndexSegment segment, Iterator<Map.Entry<Integer, PrimaryKey>> keys) {
-    doRemoveSegment(segment);
+    partition.unload(segment);
   }
 
-  /** Previous locations live and die with their consuming segment, so none is ever left over. */
   @Override
   protected int getPrevKeyToRecordLocationSize() {
     return 0;
@@ -245,51 +228,6 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   protected void clearPrevKeyToRecordLocation() {}
-
-  /** Pinot calls this for every segment that it registers, whatever the consistency mode. */
-  @Override
-  public void trackSegmentForUpsertView(IndexSegment segment) {
-    if (segment instanceof MutableSegment) {
-      partition.announce(segment);
-    } else if (segment instanceof ImmutableSegmentImpl && !_trackedSegments.contains(segment)) {
-      startup.expect(segment);
-    }
-    super.trackSegmentForUpsertView(segment);
-  }
-
-  /** A segment calls this as the first step of its destruction. */
-  @Override
-  public void untrackSegmentForUpsertView(IndexSegment segment) {
-    if (partition.tracks(segment)) {
-      jobs.run(segment, () -> changes.abandon(segment));
-    }
-    super.untrackSegmentForUpsertView(segment);
-  }
-
-  @Override
-  protected void doTakeSnapshot() {
-    SegmentLockWait.awaitUnlocked(
-        Objects.requireNonNull(_context.getTableDataManager()), _trackedSegments);
-    super.doTakeSnapshot();
-  }
-
-  @Override
-  protected void doRemoveExpiredPrimaryKeys() {
-    if (startup.isOpen(_gotFirstConsumingSegment)) {
-      jobs.runAlone(() -> housekeeping.expireKeys(_largestSeenComparisonValue.get()));
-    } else {
-      _logger.info("Keys expire at a later commit, because segments may still be loading");
-    }
-  }
-
-  /** Pinot destroys all segments next, so this waits until no job reads one. */
-  @Override
-  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Jobs need the monitor to finish.
-  public void stop() {
-    super.stop();
-    partition.stop();
-    jobs.runAlone(() -> {});
-  }
 
   @Override
   protected void doClose() {
@@ -311,6 +249,27 @@ public final class OffHeapPartitionUpsertMetadataManager
     @Override
     public boolean winsTie(String name, long created, String otherName, long otherCreated) {
       return shouldReplaceOnComparisonTie(name, otherName, created, otherCreated);
+    }
+
+    @Override
+    public void attachBitmaps(ImmutableSegmentImpl segment, MutableRoaringBitmap validDocs) {
+      MutableRoaringBitmap queryable = getQueryableDocIds(segment, validDocs);
+      segment.enableUpsert(
+          OffHeapPartitionUpsertMetadataManager.this,
+          new ThreadSafeMutableRoaringBitmap(validDocs),
+          queryable == null ? null : new ThreadSafeMutableRoaringBitmap(queryable));
+      if (!validDocs.isEmpty() && !isPreloading()) {
+        // A SNAPSHOT view has noted the segment as empty, and looks again only after a change.
+        int first = validDocs.first();
+        validate(segment, first, queryable != null && !queryable.contains(first));
+        awaitQueriesWithout(segment);
+      }
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // A segment has no bitmaps at first, too.
+    public void detachBitmaps(ImmutableSegmentImpl segment) {
+      segment.enableUpsert(OffHeapPartitionUpsertMetadataManager.this, null, null);
     }
 
     @Override
@@ -336,15 +295,6 @@ public final class OffHeapPartitionUpsertMetadataManager
         replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), fromDocId, toDocId, row);
       } else {
         replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), from, fromDocId, toDocId, row);
-        // A revert makes a sealed row valid again, which its snapshot must learn.
-        trackUpdatedSegmentsSinceLastSnapshot(to);
-      }
-    }
-
-    @Override
-    public void advanceWatermark(double value) {
-      if (value > _largestSeenComparisonValue.get()) {
-        _largestSeenComparisonValue.getAndUpdate(seen -> Math.max(seen, value));
       }
     }
 
@@ -358,6 +308,19 @@ public final class OffHeapPartitionUpsertMetadataManager
       if (count > 0) {
         _serverMetrics.addMeteredTableValue(_tableNameWithType, meter, count);
       }
+    }
+
+    @Override
+    public void meterOfPartition(ServerMeter meter, long count) {
+      if (count > 0) {
+        _serverMetrics.addMeteredTableValue(
+            _tableNameWithType, String.valueOf(_partitionId), meter, count);
+      }
+    }
+
+    @Override
+    public void gauge(ServerGauge gauge, long value) {
+      _serverMetrics.setValueOfPartitionGauge(_tableNameWithType, _partitionId, gauge, value);
     }
   }
 }

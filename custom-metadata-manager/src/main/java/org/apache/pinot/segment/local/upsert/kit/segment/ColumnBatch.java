@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
@@ -24,7 +25,7 @@ final class ColumnBatch implements AutoCloseable {
   private final boolean textAsBytes;
 
   ColumnBatch(IndexSegment segment, String column, boolean textAsBytes) {
-    rawValues = new ColumnReader(segment, column);
+    rawValues = new ColumnReader(segment, column, OptionalLong.empty());
     DataSource source = segment.getDataSource(column);
     forwardIndex = Objects.requireNonNull(source.getForwardIndex());
     // A sorted index would need a context; it is read in order, so one at a time is as fast.

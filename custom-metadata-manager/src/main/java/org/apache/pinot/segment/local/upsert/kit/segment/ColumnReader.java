@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.segment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
@@ -25,9 +26,11 @@ final class ColumnReader implements AutoCloseable {
   private int fetchedDocId = -1;
   private int fetchedDictId;
   private int maxArrayLength;
-  private PinotSegmentColumnReader values;
+  private final @Nullable ChunkReader chunks;
+  private @Nullable PinotSegmentColumnReader values;
 
-  ColumnReader(IndexSegment segment, String column) {
+  /** See {@link ChunkReader} for the limit. */
+  ColumnReader(IndexSegment segment, String column, OptionalLong serverLimit) {
     DataSource source = segment.getDataSource(column);
     forwardIndex =
         Objects.requireNonNull(
@@ -45,12 +48,15 @@ final class ColumnReader implements AutoCloseable {
             && forwardIndex.isSingleValue()
             && !source.getDataSourceMetadata().isSorted();
     maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
-    values = new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
+    boolean fixedSize = forwardIndex.isSingleValue() && forwardIndex.getStoredType().isFixedWidth();
+    chunks =
+        consuming || dictionary != null
+            ? null
+            : new ChunkReader(this::open, !fixedSize, serverLimit);
   }
 
-  /** Whether the reader may hold a buffer for decompressed chunks. */
-  boolean holdsBuffer() {
-    return dictionary == null && !(forwardIndex instanceof MutableForwardIndex);
+  private PinotSegmentColumnReader open() {
+    return new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
   }
 
   boolean isNull(int docId) {
@@ -73,12 +79,18 @@ final class ColumnReader implements AutoCloseable {
     if (docId == fetchedDocId && dictionary != null) {
       return dictionary.get(fetchedDictId);
     }
+    if (chunks != null) {
+      return chunks.value(docId);
+    }
     if (arraysGrow) {
       int length = ((MutableForwardIndex) forwardIndex).getNumValuesMV(docId);
       if (length > maxArrayLength) {
         maxArrayLength = 2 * length;
-        values = new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
+        values = null;
       }
+    }
+    if (values == null) {
+      values = open();
     }
     return values.getValue(docId);
   }
@@ -89,8 +101,10 @@ final class ColumnReader implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      values.close();
+    try (PinotSegmentColumnReader open = values) {
+      if (chunks != null) {
+        chunks.close();
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -67,14 +67,6 @@ public final class SegmentRows implements AutoCloseable {
     }
   }
 
-  /** Reads one doc, without its key, as the first row of the batch. */
-  public RowBatch readWithoutKey(int docId) {
-    batch.docIds[0] = docId;
-    batch.count = 1;
-    readOrder();
-    return batch;
-  }
-
   private void readKeys() {
     Object[][] columns = read(keyColumns);
     Object[] values = new Object[columns.length];
@@ -92,9 +84,9 @@ public final class SegmentRows implements AutoCloseable {
         columns.length == 0 ? new Object[] {creationTime} : new Object[columns.length];
     for (int row = 0; row < batch.count; row++) {
       for (int column = 0; column < columns.length; column++) {
-        // As in stock, a single column's NULL counts as its default value.
         boolean isNull =
-            columns.length > 1 && comparisonColumns.get(column).isNull(batch.docIds[row]);
+            UpsertColumns.ordersByNull(columns.length)
+                && comparisonColumns.get(column).isNull(batch.docIds[row]);
         values[column] = isNull ? null : columns[column][row];
       }
       comparisons.encode(values, batch.comparisons[row]);

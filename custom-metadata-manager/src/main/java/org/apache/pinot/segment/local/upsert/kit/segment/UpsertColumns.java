@@ -52,6 +52,11 @@ public final class UpsertColumns {
     return comparison;
   }
 
+  /** As in stock, the NULL of a table's only comparison column counts as its default value. */
+  public static boolean ordersByNull(int comparisonColumns) {
+    return comparisonColumns > 1;
+  }
+
   public Comparisons comparisons() {
     return comparisons;
   }

@@ -3,21 +3,17 @@ package org.apache.pinot.segment.local.upsert.kit.embedded;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.configuration2.ex.ConfigurationException;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
@@ -26,10 +22,7 @@ import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.index.metadata.SegmentMetadataImpl;
 import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.stream.StreamConfig;
-import org.apache.pinot.spi.utils.IngestionConfigUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,27 +35,24 @@ public final class EmbeddedTable implements AutoCloseable {
   /** In a restart's order of segments: a TTL sweep by a consumer that starts early. */
   public static final String SWEEP = "sweep";
 
+  /** In a restart's order of segments: the consumer starts here, before the rest are loaded. */
+  public static final String CONSUME = "consume";
+
   /** Without it, what a SNAPSHOT table shows would depend on the clock. */
   static final Map<String, String> FRESH_VIEW = Map.of("upsertViewFreshnessMs", "0");
 
-  private static final int SMALL_CAPACITY = 128;
-  private static final int LARGEST_CAPACITY = 100_000;
-
   private final TableOptions options;
   private final SegmentCatalog catalog = new SegmentCatalog();
-  private final Deque<Map<String, ?>> unconsumed = new ArrayDeque<>();
+  private final StreamConsumer consumer;
+  private final Mishaps mishaps = new Mishaps(this);
   private final List<PendingCommit> pendingCommits = new CopyOnWriteArrayList<>();
   private final AtomicLong rowsRemovedByCompaction = new AtomicLong();
   private volatile EmbeddedTableDataManager server;
-  private @Nullable ConsumingSegment consuming;
-  private ConsumptionLog log = new ConsumptionLog();
-  private boolean consumerStopped;
-  private int flushRows;
-  private int sequence;
 
   private EmbeddedTable(SegmentFactory segments, TableOptions options) {
     this.options = options;
     server = new EmbeddedTableDataManager(segments, options.instanceUpsertConfig(), catalog);
+    consumer = new StreamConsumer(options, this::server, this::commitConsumed);
   }
 
   /** Opens an empty table that keeps its segments in the directory, with the default options. */
@@ -85,28 +75,37 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /**
    * Consumes an event. An {@link Error} propagates and stops the consumer, as on a server; after
-   * {@link #abort} or a restart, the event is consumed again.
+   * {@link #abort} or a restart, the event is consumed again. While a segment of a PARTIAL table is
+   * away, the event waits and no row is written; a later call consumes it.
    */
   public IngestResult ingest(Map<String, ?> event) {
-    checkState(!consumerStopped, "An error stopped the consumer; abort or restart first");
-    checkState(consuming != null, "An OFFLINE table consumes nothing; upload segments");
-    unconsumed.add(event);
-    return consumeNext();
+    return consumer.ingest(event);
   }
 
   /** Seals the consuming segment, swaps it in, then starts the next. Returns the segment's name. */
   public String commit() {
+    consumer.catchUp();
+    return commitConsumed();
+  }
+
+  private String commitConsumed() {
     PendingCommit commit = new PendingCommit(consuming());
-    commit.finish();
-    startNextSegment();
+    commit.build();
+    try {
+      commit.finish();
+    } finally {
+      consumer.startNextSegment();
+    }
     return commit.segmentName();
   }
 
   /** Starts the next segment at once, and leaves building and swapping this one to the caller. */
   public PendingCommit beginCommit() {
+    consumer.catchUp();
     PendingCommit commit = new PendingCommit(consuming());
     pendingCommits.add(commit);
-    startNextSegment();
+    server.announceCommit(consuming());
+    consumer.startNextSegment();
     return commit;
   }
 
@@ -115,24 +114,35 @@ public final class EmbeddedTable implements AutoCloseable {
    * the next segment consumes the other events again. Returns the segment's name.
    */
   public String commitFirst(int events) {
+    String name = loseCommit(events);
+    try {
+      server.load(name);
+    } finally {
+      consumer.startNextSegment();
+    }
+    consumer.catchUp();
+    return name;
+  }
+
+  String loseCommit(int events) {
     checkState(options.keepEvents(), "This table keeps no events");
+    ConsumptionLog log = consumer.log();
     Objects.checkIndex(events, log.size() + 1);
     ConsumingSegment loser = consuming();
     BitSet rows = log.rowsCommittedAfter(events, loser.getSegment(), tableManager().getContext());
-    server.install(loser.getSegmentName(), loser.sealOnly(rows), loser.creationTimeMs());
+    server.publish(
+        loser.getSegmentName(),
+        loser.sealOnly(rows),
+        loser.creationTimeMs(),
+        loser.creationTimeMs());
     rowsRemovedByCompaction.addAndGet(log.rowsAfter(events) - rows.cardinality());
-    rewindTo(events);
-    startNextSegment();
-    catchUp();
+    consumer.rewindTo(events);
     return loser.getSegmentName();
   }
 
   /** Takes the consuming segment offline uncommitted; a new one consumes its events again. */
   public void abort() {
-    rewindTo(0);
-    server.offloadSegment(consuming().getSegmentName());
-    startConsuming();
-    catchUp();
+    consumer.startOver(() -> {});
   }
 
   /** Replaces a finished segment with a fresh load of its files. */
@@ -145,9 +155,22 @@ public final class EmbeddedTable implements AutoCloseable {
     server.drop(segment);
   }
 
-  /** Builds a segment from events and adds it, or replaces the finished segment of that name. */
+  /**
+   * Builds a segment from events and adds it, or replaces the finished segment of that name. Under
+   * the name of a pending commit it stands for another replica's, and the consumer starts over.
+   */
   public void upload(String name, List<? extends Map<String, ?>> events, long creationTimeMs) {
-    server.install(name, server.segments().build(name, events, creationTimeMs), creationTimeMs);
+    Path built = server.segments().build(name, events, creationTimeMs);
+    long arrival =
+        server.isRealtime()
+            ? Math.max(creationTimeMs, consumer.creationTimeMs() + 1)
+            : creationTimeMs;
+    if (pendingCommits.stream()
+        .anyMatch(pending -> pending.segmentName().equals(name) && pending.lose())) {
+      consumer.startOver(() -> server.upload(name, built, creationTimeMs, creationTimeMs));
+    } else {
+      server.upload(name, built, creationTimeMs, arrival);
+    }
   }
 
   /** Removes the keys that are past a TTL, as the start of a consuming segment does. */
@@ -167,15 +190,20 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /**
    * Finishes pending commits, loses all memory, loads the segments and consumes the uncommitted
-   * events again.
+   * events again. If a segment fails to load, the rest is still done before its failure is thrown.
    *
-   * @param order segment names and {@link #SWEEP}s; the segments that it leaves out load last
+   * @param order segment names, {@link #SWEEP}s and {@link #CONSUME}; what it leaves out comes last
    * @param config the table config from now on, which may name another manager
    */
   public void restart(List<String> order, TableConfig config) {
+    restart(order, config, () -> {});
+  }
+
+  void restart(List<String> order, TableConfig config, Runnable whileDown) {
     pendingCommits.forEach(PendingCommit::finish);
-    rewindTo(0);
+    consumer.rewindTo(0);
     server.close();
+    whileDown.run();
     SegmentFactory old = server.segments();
     server =
         new EmbeddedTableDataManager(
@@ -231,17 +259,17 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** The events in the consuming segment, refused ones included. */
   public int uncommittedEvents() {
-    return log.size();
+    return consumer.log().size();
   }
 
   /** The name of the segment that consumed, consumes or will consume in this place, from 0. */
   public String segmentName(int sequenceNumber) {
-    return server.segments().consumingName(sequenceNumber, creationTimeMs(sequenceNumber));
+    return consumer.segmentName(sequenceNumber);
   }
 
   /** The creation time of that segment. */
   public long creationTimeMs(int sequenceNumber) {
-    return options.startTimeMs() + Duration.ofMinutes(sequenceNumber).toMillis();
+    return consumer.creationTimeMs(sequenceNumber);
   }
 
   /** A name by Pinot's convention for segments uploaded to a REALTIME table. */
@@ -265,7 +293,12 @@ public final class EmbeddedTable implements AutoCloseable {
   }
 
   public ConsumingSegment consuming() {
-    return requireNonNull(consuming, "An OFFLINE table has no consuming segment");
+    return consumer.segment();
+  }
+
+  /** Resets, lost commits, lost disks and failing loads, for tests of what survives them. */
+  public Mishaps mishaps() {
+    return mishaps;
   }
 
   public TableUpsertMetadataManager tableManager() {
@@ -282,88 +315,41 @@ public final class EmbeddedTable implements AutoCloseable {
     server.close();
   }
 
+  EmbeddedTableDataManager server() {
+    return server;
+  }
+
+  StreamConsumer consumer() {
+    return consumer;
+  }
+
   private void start(List<String> order) {
-    TableConfig config = server.segments().tableConfig();
-    boolean realtime = config.getTableType() == TableType.REALTIME;
+    server.beforeAdding(mishaps::beforeLoad);
     List<String> steps = new ArrayList<>(order);
-    catalog.names().stream().filter(name -> !order.contains(name)).forEach(steps::add);
-    if (realtime) {
-      server.preload(steps.stream().filter(step -> !step.equals(SWEEP)).toList());
-    }
+    Stream.concat(catalog.names().stream(), Stream.of(CONSUME))
+        .filter(step -> !order.contains(step))
+        .forEach(steps::add);
+    server.preload(
+        steps.stream().filter(step -> !step.equals(SWEEP) && !step.equals(CONSUME)).toList());
+    List<IllegalStateException> failures = new ArrayList<>();
     for (String step : steps) {
       if (step.equals(SWEEP)) {
         sweep();
-      } else if (!server.hasSegment(step)) {
-        server.load(step);
+      } else if (!step.equals(CONSUME)) {
+        try {
+          server.load(step);
+        } catch (IllegalStateException e) {
+          failures.add(e);
+        }
+      } else if (server.isRealtime()) {
+        consumer.start();
+        consumer.catchUp();
       }
     }
-    if (realtime) {
-      flushRows = options.autoCommit() ? flushRows(config) : Integer.MAX_VALUE;
-      startConsuming();
-      catchUp();
+    consumer.catchUp();
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
     }
-  }
-
-  /** A table that flushes by size has no fixed count; a controller starts it at the last figure. */
-  private static int flushRows(TableConfig config) {
-    StreamConfig stream =
-        new StreamConfig(
-            config.getTableName(), IngestionConfigUtils.getFirstStreamConfigMap(config));
-    return IntStream.of(stream.getFlushThresholdRows(), stream.getFlushThresholdSegmentRows())
-        .filter(rows -> rows > 0)
-        .findFirst()
-        .orElse(stream.getFlushAutotuneInitialRows());
-  }
-
-  private void startNextSegment() {
-    sequence++;
-    startConsuming();
-  }
-
-  private void startConsuming() {
-    PartitionUpsertMetadataManager manager = partitionManager();
-    int capacity = options.autoCommit() ? Math.min(flushRows, LARGEST_CAPACITY) : SMALL_CAPACITY;
-    consuming =
-        server
-            .segments()
-            .consuming(segmentName(sequence), creationTimeMs(sequence), capacity, manager);
-    log = new ConsumptionLog();
-    consumerStopped = false;
-    server.addConsuming(consuming);
-    if (manager.getContext().getMetadataTTL() > 0) {
-      manager.takeSnapshot();
-      manager.removeExpiredPrimaryKeys();
-    } else {
-      manager.removeExpiredPrimaryKeys();
-      manager.takeSnapshot();
-    }
-  }
-
-  private void rewindTo(int event) {
-    checkState(options.keepEvents(), "This table keeps no events");
-    Lists.reverse(log.eventsFrom(event)).forEach(unconsumed::addFirst);
-    log = new ConsumptionLog();
-  }
-
-  private void catchUp() {
-    while (!unconsumed.isEmpty()) {
-      consumeNext();
-    }
-  }
-
-  private IngestResult consumeNext() {
-    ConsumingSegment segment = consuming();
-    consumerStopped = true;
-    IngestResult result = segment.ingest(unconsumed.element());
-    consumerStopped = false;
-    Map<String, ?> event = unconsumed.remove();
-    if (options.keepEvents()) {
-      log.add(event, result, segment.getSegment());
-    }
-    if (segment.getSegment().getNumDocsIndexed() >= flushRows) {
-      commit();
-    }
-    return result;
   }
 
   /** A segment that has stopped consuming and is not yet replaced by its immutable form. */
@@ -395,9 +381,14 @@ public final class EmbeddedTable implements AutoCloseable {
       build();
       Path files = requireNonNull(built);
       rowsRemovedByCompaction.addAndGet(segment.getSegment().getNumDocsIndexed() - rowsIn(files));
-      server.install(segmentName(), files, segment.creationTimeMs());
       finished = true;
       pendingCommits.remove(this);
+      server.commit(segment, files);
+    }
+
+    private synchronized boolean lose() {
+      finished = true;
+      return pendingCommits.remove(this);
     }
 
     private static int rowsIn(Path files) {

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.embedded;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.CacheBuilder;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -11,11 +12,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.function.FailableRunnable;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
-import org.apache.pinot.core.data.manager.BaseTableDataManager;
+import org.apache.pinot.core.data.manager.realtime.RealtimeTableDataManager;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
@@ -23,25 +31,31 @@ import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.spi.ImmutableSegment;
-import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.config.instance.InstanceDataManagerConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * A server's table data manager from start to shutdown, without a cluster. Adding, replacing,
- * reloading, offloading and reference counting are Pinot's own code, so the upsert manager is
- * called as a server calls it.
+ * A server's table data manager from start to shutdown, without a cluster. Loading, downloading,
+ * retrying, replacing, reloading, offloading and reference counting are Pinot's own code, so the
+ * upsert manager is called as a server calls it.
  */
-public final class EmbeddedTableDataManager extends BaseTableDataManager implements AutoCloseable {
+public final class EmbeddedTableDataManager extends RealtimeTableDataManager
+    implements AutoCloseable {
   private final SegmentCatalog catalog;
+  private final DeepStore deepStore;
+
+  /** Held for reading by every change of a segment. */
+  private final ReadWriteLock changes = new ReentrantReadWriteLock();
+
   private final ExecutorService preloadExecutor = Executors.newSingleThreadExecutor();
   private volatile SegmentFactory segments;
   private volatile @Nullable List<String> preloadOrder;
-  private volatile @Nullable Throwable preloadFailure;
+  private volatile Consumer<ImmutableSegment> beforeAdding = segment -> {};
 
   /** Starts with no segments and no server-wide upsert settings. */
   public EmbeddedTableDataManager(SegmentFactory segments) {
@@ -52,7 +66,9 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
   @SuppressWarnings("NullAway") // The factory hands the null throttler to a nullable parameter.
   public EmbeddedTableDataManager(
       SegmentFactory segments, PinotConfiguration instanceUpsertConfig, SegmentCatalog catalog) {
+    super(new Semaphore(1));
     this.segments = segments;
+    deepStore = new DeepStore(segments.directory());
     this.catalog = catalog;
     _instanceId = SegmentCatalog.INSTANCE;
     _instanceDataManagerConfig =
@@ -63,15 +79,19 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
                 "getInstanceDataDir", () -> segments.directory().toString(),
                 "getUpsertConfig", () -> instanceUpsertConfig,
                 "getConfig", PinotConfiguration::new,
-                "shouldCheckCRCOnSegmentLoad", () -> false));
+                "shouldCheckCRCOnSegmentLoad", () -> true));
     _tableNameWithType = segments.tableConfig().getTableName();
     _helixManager =
         catalog.asHelix(
             _tableNameWithType, () -> Objects.requireNonNullElseGet(preloadOrder, catalog::names));
+    _propertyStore = _helixManager.getHelixPropertyStore();
     _segmentLocks = new SegmentLocks();
     _indexDir = segments.directory().toFile();
     _tableDataDir = _indexDir.getPath();
-    _segmentPreloadExecutor = preloadExecutor;
+    _resourceTmpDir = new File(_indexDir, "tmp");
+    _numSegmentsAcquiredDownloadSemaphore = new AtomicInteger();
+    // Pinot's data manager for OFFLINE tables differs only in that it never preloads.
+    _segmentPreloadExecutor = isRealtime() ? preloadExecutor : null;
     _recentlyDeletedSegments = CacheBuilder.newBuilder().maximumSize(100).build();
     _logger = LoggerFactory.getLogger(EmbeddedTableDataManager.class);
     _tableUpsertMetadataManager =
@@ -94,6 +114,14 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     return segments;
   }
 
+  boolean isRealtime() {
+    return segments.tableConfig().getTableType() == TableType.REALTIME;
+  }
+
+  void beforeAdding(Consumer<ImmutableSegment> action) {
+    beforeAdding = action;
+  }
+
   void updateSchema(Schema schema) {
     segments = new SegmentFactory(segments.tableConfig(), schema, segments.directory());
   }
@@ -109,25 +137,59 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     } finally {
       preloadOrder = null;
     }
-    if (preloadFailure != null) {
-      throw new IllegalStateException("Preloading failed", preloadFailure);
-    }
   }
 
-  /** Loads a segment of the catalog from its files, and adds it or replaces its namesake. */
+  /** Brings a finished segment ONLINE: from its local copy, or else from the deep store. */
   public void load(String name) {
-    locked(name, () -> addSegment(segments.load(name), catalog.get(name)));
+    locked(name, () -> addOnlineSegment(name));
   }
 
-  /** Makes freshly built files the segment's own, and adds it or replaces its namesake. */
+  /** Uploads freshly built files, and adds the segment or replaces its namesake. */
   public void install(String name, Path built, long creationTimeMs) {
+    upload(name, built, creationTimeMs, creationTimeMs);
+  }
+
+  void upload(String name, Path built, long creationTimeMs, long arrivalTimeMs) {
     locked(
         name,
         () -> {
-          segments.install(name, built);
-          catalog.put(name, creationTimeMs);
-          load(name);
+          SegmentZKMetadata metadata = publish(name, built, creationTimeMs, arrivalTimeMs);
+          if (hasSegment(name)) {
+            downloadAndLoadSegment(metadata, fetchIndexLoadingConfig());
+          } else {
+            addOnlineSegment(name);
+          }
         });
+  }
+
+  /** Hands built files to the cluster, of which this server hears only with {@link #load}. */
+  SegmentZKMetadata publish(String name, Path built, long creationTimeMs, long arrivalTimeMs) {
+    SegmentZKMetadata metadata = deepStore.put(name, built, creationTimeMs);
+    metadata.setPushTime(arrivalTimeMs);
+    catalog.put(metadata);
+    FileUtils.deleteQuietly(requireNonNull(built.getParent()).toFile());
+    return metadata;
+  }
+
+  /** Commits files that this server has built, and swaps them in without a download. */
+  void commit(ConsumingSegment segment, Path built) {
+    String name = segment.getSegmentName();
+    locked(
+        name,
+        () -> {
+          SegmentZKMetadata metadata = deepStore.put(name, built, segment.creationTimeMs());
+          segments.install(name, built);
+          catalog.put(metadata);
+          addSegment(segments.load(name), metadata);
+        });
+  }
+
+  /** Records that a consuming segment was committed as it is, so that the next may consume. */
+  public void announceCommit(ConsumingSegment segment) {
+    catalog.announce(
+        segment.getSegmentName(),
+        segment.creationTimeMs(),
+        segment.getSegment().getNumDocsIndexed());
   }
 
   /** Registers a new consuming segment. */
@@ -141,18 +203,22 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
         });
   }
 
-  /** Replaces a finished segment with a fresh load of its files, under the current schema. */
+  /** Loads a finished segment afresh from its files, under the current schema. */
   public void reload(String name) {
     locked(
         name,
         () -> {
           SegmentZKMetadata metadata = catalog.get(name);
-          IndexSegment old = requireNonNull(_segmentDataManagerMap.get(name)).getSegment();
-          try {
+          SegmentDataManager old = _segmentDataManagerMap.get(name);
+          if (old == null || old instanceof ConsumingSegment) {
+            addOnlineSegment(name);
+          } else {
             reloadSegment(
-                name, fetchIndexLoadingConfig(), metadata, old.getSegmentMetadata(), false);
-          } catch (Exception e) {
-            throw new IllegalStateException("Cannot reload segment " + name, e);
+                name,
+                fetchIndexLoadingConfig(),
+                metadata,
+                old.getSegment().getSegmentMetadata(),
+                false);
           }
         });
   }
@@ -162,8 +228,9 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     locked(
         name,
         () -> {
-          offloadSegment(catalog.get(name).getSegmentName());
-          catalog.remove(name);
+          catalog.remove(catalog.get(name).getSegmentName());
+          offloadSegment(name);
+          deepStore.remove(name);
           FileUtils.deleteQuietly(segments.directory().resolve(name).toFile());
         });
   }
@@ -172,38 +239,47 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     return List.copyOf(_segmentDataManagerMap.keySet());
   }
 
-  private void locked(String segment, Runnable action) {
+  /** Waits for the changes of segments that are under way, and holds back new ones meanwhile. */
+  <T> T whileNoSegmentChanges(Supplier<T> action) {
+    changes.writeLock().lock();
+    try {
+      return action.get();
+    } finally {
+      changes.writeLock().unlock();
+    }
+  }
+
+  private void locked(String segment, FailableRunnable<Exception> action) {
     Lock lock = getSegmentLock(segment);
+    changes.readLock().lock();
     lock.lock();
     try {
       action.run();
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot load segment " + segment, e);
     } finally {
       lock.unlock();
+      changes.readLock().unlock();
     }
   }
 
   @Override
   public void addSegment(ImmutableSegment segment, @Nullable SegmentZKMetadata metadata) {
-    handleUpsert(segment, metadata);
-  }
-
-  @Override
-  public boolean tryLoadExistingSegment(SegmentZKMetadata metadata, IndexLoadingConfig config) {
-    try {
-      addSegment(segments.load(metadata.getSegmentName()), metadata);
-      return true;
-    } catch (RuntimeException | Error e) {
-      // A server logs this and loads the segment the slow way, which would hide a manager's fault.
-      preloadFailure = e;
-      return false;
-    }
+    beforeAdding.accept(segment);
+    super.addSegment(segment, metadata);
   }
 
   @Override
   public void releaseSegment(SegmentDataManager segment) {
     if (segment.decreaseReferenceCount()) {
-      // The pair that stands in during a replacement is never offloaded, which trips an assertion.
+      // The pair that stands in during a replacement is not offloaded in time, which trips an
+      // assertion.
       segment.offload();
+      if (segment.hasMultiSegments()) {
+        segment.doOffload();
+      }
       segment.destroy();
     }
   }
@@ -226,8 +302,13 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
   }
 
   @Override
-  protected void doAddOnlineSegment(String name) {
-    load(name);
+  protected void doAddOnlineSegment(String name) throws Exception {
+    if (_segmentDataManagerMap.get(name) instanceof ConsumingSegment) {
+      // What Pinot's consumer does for a segment that it has not built itself.
+      downloadAndLoadSegment(catalog.get(name), fetchIndexLoadingConfig());
+    } else {
+      super.doAddOnlineSegment(name);
+    }
   }
 
   @Override
@@ -235,11 +316,14 @@ public final class EmbeddedTableDataManager extends BaseTableDataManager impleme
     throw new UnsupportedOperationException("There is no stream; use addConsuming");
   }
 
+  /** There is no stream whose delay could be known. */
   @Override
-  protected void doInit() {}
+  public long getPartitionIngestionTimeMs(String name) {
+    return Long.MIN_VALUE;
+  }
 
   @Override
-  protected void doStart() {}
+  protected void doInit() {}
 
   @Override
   protected void doShutdown() {

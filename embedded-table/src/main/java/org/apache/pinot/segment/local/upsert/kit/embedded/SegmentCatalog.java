@@ -1,13 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.embedded;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.helix.HelixDataAccessor;
 import org.apache.helix.HelixManager;
+import org.apache.helix.HelixProperty;
 import org.apache.helix.PropertyKey;
 import org.apache.helix.manager.zk.ZkBaseDataAccessor;
 import org.apache.helix.model.IdealState;
@@ -16,7 +19,9 @@ import org.apache.helix.zookeeper.datamodel.ZNRecord;
 import org.apache.pinot.common.metadata.segment.SegmentPartitionMetadata;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.segment.spi.partition.metadata.ColumnPartitionMetadata;
+import org.apache.pinot.spi.utils.CommonConstants.Segment.Realtime.Status;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
 /** What ZooKeeper knows of a table: its finished segments. It outlives a restart. */
 public final class SegmentCatalog {
@@ -24,16 +29,32 @@ public final class SegmentCatalog {
 
   private final Map<String, SegmentZKMetadata> segments = new LinkedHashMap<>();
 
-  /** Records a finished segment of partition 0, or renews the record of one. */
-  public synchronized SegmentZKMetadata put(String name, long creationTimeMs) {
+  /** Committed, but not yet ONLINE in the ideal state. */
+  private final Map<String, SegmentZKMetadata> announced = new HashMap<>();
+
+  private int version;
+
+  /** Makes the record of a finished segment of partition 0. */
+  static SegmentZKMetadata recordOf(String name, long creationTimeMs, long rows) {
     SegmentZKMetadata metadata = new SegmentZKMetadata(name);
+    metadata.setStatus(Status.DONE);
     metadata.setCreationTime(creationTimeMs);
-    metadata.setPushTime(creationTimeMs);
+    metadata.setTotalDocs(rows);
     metadata.setPartitionMetadata(
         new SegmentPartitionMetadata(
             Map.of("key", new ColumnPartitionMetadata("Modulo", 1, Set.of(0), null))));
-    segments.put(name, metadata);
     return metadata;
+  }
+
+  /** Records that a consuming segment was committed with this many of its rows. */
+  synchronized void announce(String name, long creationTimeMs, int rows) {
+    announced.put(name, recordOf(name, creationTimeMs, rows));
+  }
+
+  synchronized void put(SegmentZKMetadata metadata) {
+    announced.remove(metadata.getSegmentName());
+    segments.put(metadata.getSegmentName(), metadata);
+    version++;
   }
 
   synchronized SegmentZKMetadata get(String name) {
@@ -47,10 +68,20 @@ public final class SegmentCatalog {
 
   synchronized void remove(String name) {
     segments.remove(name);
+    version++;
   }
 
   synchronized List<String> names() {
     return List.copyOf(segments.keySet());
+  }
+
+  private synchronized HelixProperty.Stat stat() {
+    return new HelixProperty.Stat(version, 0, 0, 0);
+  }
+
+  private synchronized @Nullable ZNRecord find(String name) {
+    SegmentZKMetadata metadata = segments.getOrDefault(name, announced.get(name));
+    return metadata == null ? null : metadata.toZNRecord();
   }
 
   /** A view for the Pinot code that reads ZooKeeper, with the segments in the given order. */
@@ -59,8 +90,12 @@ public final class SegmentCatalog {
         StandIns.of(
             HelixDataAccessor.class,
             Map.of(
-                "keyBuilder", () -> new PropertyKey.Builder(INSTANCE),
-                "getProperty", () -> idealState(table, order.get())));
+                "keyBuilder",
+                () -> new PropertyKey.Builder(INSTANCE),
+                "getPropertyStat",
+                this::stat,
+                "getProperty",
+                () -> idealState(table, order.get())));
     return StandIns.of(
         HelixManager.class,
         Map.of(
@@ -88,14 +123,14 @@ public final class SegmentCatalog {
     }
 
     @Override
-    public ZNRecord get(String path, Stat stat, int options) {
-      return SegmentCatalog.this.get(StringUtils.substringAfterLast(path, "/")).toZNRecord();
+    public @Nullable ZNRecord get(String path, Stat stat, int options) {
+      return find(StringUtils.substringAfterLast(path, "/"));
     }
 
     @Override
     public List<ZNRecord> getChildren(
         String parent, List<Stat> stats, int options, int retries, int retryIntervalMs) {
-      return names().stream().map(name -> SegmentCatalog.this.get(name).toZNRecord()).toList();
+      return names().stream().map(SegmentCatalog.this::find).filter(Objects::nonNull).toList();
     }
   }
 }

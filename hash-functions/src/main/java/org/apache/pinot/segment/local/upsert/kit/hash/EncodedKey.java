@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.hash;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import it.unimi.dsi.fastutil.HashCommon;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
@@ -41,6 +42,13 @@ public final class EncodedKey {
     form = newForm;
     hash = newHash;
     second = newSecond;
+  }
+
+  public boolean isSameAs(EncodedKey other) {
+    return form == other.form
+        && hash == other.hash
+        && second == other.second
+        && (form != KeyForm.BYTES || Arrays.equals(bytes, other.bytes));
   }
 
   public KeyForm form() {

@@ -4,7 +4,6 @@ import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Unchecked.unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
@@ -32,6 +30,8 @@ import org.junit.jupiter.api.Test;
 class FaultsIT extends ClusterSuite {
   private static final int KILLS = Integer.getInteger("cluster.kills", 3);
   private static final long SEED = Long.getLong("cluster.seed", 1);
+
+  private static final int DRIFTING_KEYS = 200;
 
   private enum Moment {
     CONSUMPTION,
@@ -66,13 +66,39 @@ class FaultsIT extends ClusterSuite {
     return topic;
   }
 
+  /** No event comes for a key that has outlived the TTL, so the model need not know of it. */
+  private Topic topicWithTtlTables(String name) {
+    Topic topic = topic(name);
+    long ttl = 5 * DRIFTING_KEYS * Events.TICK;
+    Stream.of(
+            topic
+                .table("full", Merging.FULL)
+                .upsert("metadataTTL", ttl)
+                .upsert("deletedKeysTTL", ttl)
+                .upsert("preload", "ENABLE"),
+            topic
+                .table("partial", Merging.PARTIAL)
+                .upsert("metadataTTL", ttl)
+                .upsert("consistencyMode", "SNAPSHOT"),
+            topic
+                .table("rules", Merging.RULES)
+                .upsert("deletedKeysTTL", ttl)
+                .upsert("enableCommitTimeCompaction", true))
+        .forEach(spec -> spec.upsert("snapshot", "ENABLE").commitEvery(700).create());
+    return topic;
+  }
+
   @Test
   void serversAreKilledDuringConsumptionCommitAndStartUp() {
     Topic topic = topicWithEveryKindOfTable("killed", 1000);
     Random random = new Random(SEED);
     Events events = new Events(SEED, 2000);
+    Topic expiring = topicWithTtlTables("expiring");
+    Events drifting = new Events(SEED, DRIFTING_KEYS).drifting();
     topic.send(events.next(1500));
+    expiring.send(drifting.next(2500));
     topic.awaitModels();
+    expiring.awaitModels();
 
     while (kills < KILLS) {
       // The first round has a kill of each kind.
@@ -86,7 +112,12 @@ class FaultsIT extends ClusterSuite {
       int resent = random.nextInt(Integer.MAX_VALUE) % (earlier.size() - 20);
       topic.send(earlier.subList(resent, resent + 20));
       try (Repeating stream =
-          new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(10)))) {
+          new Repeating(
+              Duration.ofMillis(50),
+              () -> {
+                topic.send(events.next(10));
+                expiring.send(drifting.next(10));
+              })) {
         for (Server victim : victims) {
           boolean inCommit = first ? kills == 0 : random.nextBoolean();
           kill(victim, inCommit ? Moment.COMMIT : Moment.CONSUMPTION, random);
@@ -99,11 +130,23 @@ class FaultsIT extends ClusterSuite {
       }
       cluster.startStoppedServers();
       topic.send(events.update(0, 10));
+      expiring.send(drifting.next(10));
       topic.awaitModels();
+      expiring.awaitModels();
+    }
+    Table full = expiring.tables().get(0);
+    for (Server server : cluster.servers()) {
+      assertThat(server.jmx().gauges("upsertKitKeys." + full.nameWithType()))
+          .as("keys have expired")
+          .singleElement()
+          .matches(keys -> keys < full.model().rows().size());
     }
     System.out.printf(
         "Seed %d: %d kills, %d events, and both replicas of %d tables match the model%n",
-        SEED, kills, topic.history().size(), topic.tables().size());
+        SEED,
+        kills,
+        topic.history().size() + expiring.history().size(),
+        topic.tables().size() + expiring.tables().size());
   }
 
   private void kill(Server victim, Moment moment, Random random) {
@@ -152,26 +195,7 @@ class FaultsIT extends ClusterSuite {
         new Repeating(Duration.ofMillis(100), () -> topic.send(events.next(10)))) {
       for (Table table : topic.tables()) {
         table.reconfigure(spec -> spec.set("/segmentsConfig", "replication", "2"));
-        String job =
-            cluster
-                .controller()
-                .post(
-                    "/tables/"
-                        + table
-                        + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300",
-                    "")
-                .path("jobId")
-                .asText();
-        eventually(
-            table + " is rebalanced",
-            () ->
-                assertThat(
-                        cluster
-                            .controller()
-                            .get("/rebalanceStatus/" + job)
-                            .at("/tableRebalanceProgressStats/status")
-                            .asText())
-                    .isEqualTo("DONE"));
+        table.segments().rebalance("");
       }
     }
 
@@ -240,17 +264,7 @@ class FaultsIT extends ClusterSuite {
     topic.send(events.next(100));
     eventually(
         "both replicas have failed to swap the second segment in",
-        () ->
-            assertThat(
-                    Json.elements(
-                            cluster
-                                .controller()
-                                .get("/tables/" + table + "/externalview")
-                                .path("REALTIME"))
-                        .flatMap(Json::elements)
-                        .map(JsonNode::asText))
-                .filteredOn("ERROR"::equals)
-                .hasSize(2));
+        () -> assertThat(table.segments().replicasIn("ERROR")).isEqualTo(2));
     assertThat(cluster.servers())
         .allSatisfy(
             server ->
@@ -258,9 +272,7 @@ class FaultsIT extends ClusterSuite {
                         server.log().linesWith(table + "__", "cannot get memory for the key index"))
                     .isNotEmpty());
     Files.delete(spill);
-    cluster
-        .controller()
-        .post("/segments/" + table.nameWithType() + "/reset?errorSegmentsOnly=true", "");
+    table.segments().resetThoseInError();
 
     table.awaitModel();
   }

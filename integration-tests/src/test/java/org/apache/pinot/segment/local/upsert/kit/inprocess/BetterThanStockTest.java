@@ -112,6 +112,23 @@ class BetterThanStockTest {
   }
 
   @Test
+  void aFullTableWithTwoComparisonColumnsKeepsItsNewestRowAtACommitAndAReload() {
+    TestTable definition =
+        new TestTable("FULL", "id STRING", "ts LONG", "v LONG", "w LONG")
+            .upsert("comparisonColumns", List.of("v", "w"));
+    try (EmbeddedTable table = definition.open(directory)) {
+      send(table, "id", "a", "ts", 1, "v", 9);
+      table.commit();
+      send(table, "id", "a", "ts", 2, "v", 10);
+      send(table, "id", "a", "ts", 3, "w", 5);
+      send(table, "id", "a", "ts", 4, "w", 5);
+      table.reload(table.commit());
+      send(table, "id", "a", "ts", 5, "v", 9);
+      assertRows(table, row("id", "a", "ts", 4, "w", 5));
+    }
+  }
+
+  @Test
   void aRevertFollowsTheReloadOfTheRowThatItReturnsTo() {
     try (EmbeddedTable table = TestTable.totals().open(directory)) {
       send(table, "id", "a", "ts", 1, "n", 100);

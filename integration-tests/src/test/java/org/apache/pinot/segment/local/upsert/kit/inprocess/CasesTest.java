@@ -13,10 +13,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.spi.utils.JsonUtils;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +35,20 @@ class CasesTest {
 
   @TempDir Path directory;
 
+  /** Holds segments' locks, as a long reload does. */
+  private final ExecutorService otherThread = Executors.newSingleThreadExecutor();
+
+  private Lock held;
+
+  @AfterEach
+  void endTheOtherThread() {
+    otherThread.shutdown();
+  }
+
   static Stream<Arguments> cases() throws IOException {
     Path folder =
         Path.of(System.getProperty("kit.root"), "integration-tests/src/test/resources/cases");
-    try (Stream<Path> files = Files.list(folder)) {
+    try (Stream<Path> files = Files.walk(folder)) {
       return files.filter(file -> file.toString().endsWith(".json")).sorted().toList().stream()
           .flatMap(
               file ->
@@ -56,11 +72,18 @@ class CasesTest {
         } else if (step.has("expect")) {
           lastExpected = step.get("expect");
           assertRows(table, lastExpected, history);
+        } else if (step.has("upload")) {
+          table.upload(
+              segmentCalled(step.get("upload").asText(), table),
+              JsonUtils.jsonNodeToObject(
+                  step.get("rows"), new TypeReference<List<Map<String, Object>>>() {}),
+              table.creationTimeMs(step.get("minute").asInt()) + 1);
         } else {
           table.ingest(JsonUtils.jsonNodeToObject(step, OBJECT));
         }
       }
-      if (history.at("/upsertConfig/mode").asText().equals("PARTIAL")) {
+      if (history.at("/upsertConfig/mode").asText().equals("PARTIAL")
+          && !file.getParent().endsWith("server")) {
         table.restart(List.of(), definition.stock());
       }
       assertRows(table, lastExpected, history);
@@ -82,15 +105,33 @@ class CasesTest {
         .path("tableIndexConfig")
         .properties()
         .forEach(field -> table.indexing(field.getKey(), field.getValue()));
-    return table;
+    return history.path("tableType").asText().equals("OFFLINE") ? table.offline() : table;
   }
 
-  private static void run(String[] command, EmbeddedTable table) {
-    Function<String, String> segment =
-        word ->
-            word.equals("sweep") ? EmbeddedTable.SWEEP : table.segmentName(Integer.parseInt(word));
+  private static String segmentCalled(String word, EmbeddedTable table) {
+    if (word.equals(EmbeddedTable.SWEEP)) {
+      return word;
+    }
+    return StringUtils.isNumeric(word)
+        ? table.segmentName(Integer.parseInt(word))
+        : table.uploadedName(word);
+  }
+
+  private void run(String[] command, EmbeddedTable table) {
+    Function<String, String> segment = word -> segmentCalled(word, table);
     switch (command[0]) {
       case "commit" -> table.commit();
+      case "commitFirst" -> table.commitFirst(Integer.parseInt(command[1]));
+      case "lock" -> {
+        held =
+            table
+                .tableManager()
+                .getContext()
+                .getTableDataManager()
+                .getSegmentLock(segment.apply(command[1]));
+        CompletableFuture.runAsync(held::lock, otherThread).join();
+      }
+      case "unlock" -> CompletableFuture.runAsync(held::unlock, otherThread).join();
       case "abort" -> table.abort();
       case "reload" -> table.reload(segment.apply(command[1]));
       case "drop" -> table.drop(segment.apply(command[1]));

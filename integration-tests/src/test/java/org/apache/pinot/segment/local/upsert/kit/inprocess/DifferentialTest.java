@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.inprocess;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,7 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs random histories on stock and on the kit, and compares rows and key counts after each step.
- * Steps on which the kit means to differ are left to {@link BetterThanStockTest}.
+ * Steps on which the kit means to differ are left to {@link BetterThanStockTest} and the
+ * simulation.
  */
 class DifferentialTest {
   private static final int STEPS = 14;
@@ -78,13 +80,13 @@ class DifferentialTest {
     int step = random.nextInt(10);
     if (step == 0 && some != null && !table.hasTtl) {
       both("reload " + some, each -> each.reload(some));
-    } else if (step == 1 && some != null) {
+    } else if (step == 1 && some != null && !table.hasTtl) {
       both("drop " + some, each -> each.drop(some));
     } else if (step == 2 && some != null && !table.hasTtl) {
       upload(some);
-    } else if (step == 3 || step == 4) {
+    } else if ((step == 3 || step == 4) && !table.definition.has("metadataTTL")) {
       restart();
-    } else if (step == 5 || table.offline) {
+    } else if ((step == 5 && !table.hasTtl) || table.offline) {
       upload(table.offline ? "batch" + serial : stock.uploadedName("u" + serial));
     } else if (stock.consuming().getSegment().getNumDocsIndexed() > 0) {
       finishConsuming(step);
@@ -125,8 +127,12 @@ class DifferentialTest {
 
   private void upload(String name) {
     List<Map<String, Object>> events = events();
-    // Distinct times, on both sides of the consuming segments'.
-    long created = stock.creationTimeMs(random.nextInt(8)) + serial;
+    // Distinct times, on both sides of the committed segments', and before the consuming one's.
+    long latest =
+        table.offline
+            ? stock.creationTimeMs(8)
+            : stock.consuming().getSegment().getSegmentMetadata().getIndexCreationTime();
+    long created = latest - Duration.ofMinutes(1 + random.nextInt(8)).toMillis() + serial;
     both(
         "upload " + name + " at " + created + " " + events,
         each -> each.upload(name, events, created));
@@ -148,7 +154,7 @@ class DifferentialTest {
     step.accept(subject);
     assertThat(TestTable.sorted(subject.rows()))
         .as(() -> String.join("\n", history))
-        .isEqualTo(TestTable.sorted(stock.rows()));
+        .containsExactlyInAnyOrderElementsOf(TestTable.sorted(stock.rows()));
     assertThat(subject.keyCount()).as(() -> String.join("\n", history)).isEqualTo(stock.keyCount());
   }
 }

@@ -72,20 +72,20 @@ class MemoryFaultTest {
   }
 
   @Test
-  void aSegmentLoadedInPartStopsConsumptionUntilItIsWhole() throws IOException {
+  void eventsWaitForASegmentThatFailedToLoad() throws IOException {
     try (EmbeddedTable table = capped(TestTable.totals()).open(directory.resolve("t"))) {
       List<Map<String, Object>> rows =
           IntStream.range(0, KEYS).mapToObj(key -> row("id", "k" + key, "ts", 1, "n", 5)).toList();
       String name = table.uploadedName("big");
       assertThatThrownBy(() -> table.upload(name, rows, 1))
           .hasRootCauseInstanceOf(IOException.class);
-      assertThatThrownBy(() -> table.ingest(row("id", "k" + (KEYS - 1), "ts", 2, "n", 1)))
-          .isInstanceOf(IndexMemoryError.class)
-          .hasMessageContaining(name);
+      send(table, "id", "k0", "ts", 2, "n", 1);
+      assertThat(table.mishaps().waitingEvents()).isOne();
+      assertThat(table.rows()).isEmpty();
+      assertThat(table.keyCount()).isZero();
 
       Files.delete(obstacle);
-      table.upload(name, rows, 1);
-      table.abort();
+      table.mishaps().bringOnline(name);
 
       assertThat(table.query("SELECT COUNT(*), SUM(n) FROM t").getRows().get(0))
           .containsExactly((long) KEYS, 5.0 * KEYS + 1);

@@ -117,7 +117,7 @@ class MergeOnSegmentsTest {
           List.of(row("id", "a", "ts", 5, "n", 10)),
           table.creationTimeMs(0) + 1);
       assertThat(table.ingest(row("id", "a", "ts", 1, "n", 1)).reason())
-          .contains("after a restart");
+          .contains("after the next commit");
       send(table, "id", "b", "ts", 1, "n", 1);
       table.commit();
       send(table, "id", "a", "ts", 1, "n", 1);
@@ -134,9 +134,9 @@ class MergeOnSegmentsTest {
       table.upload(
           table.segmentName(1), List.of(row("id", "a", "ts", 2, "n", 3)), table.creationTimeMs(1));
       for (int time = 1; time <= 2; time++) {
-        assertThat(table.ingest(row("id", "a", "ts", time, "n", 1)).reason())
-            .contains("another replica");
+        send(table, "id", "a", "ts", time, "n", 1);
       }
+      assertThat(table.mishaps().waitingEvents()).isEqualTo(2);
       assertRows(table, row("id", "a", "ts", 2, "n", 3));
     }
   }

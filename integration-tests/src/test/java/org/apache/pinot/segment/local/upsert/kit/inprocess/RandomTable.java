@@ -36,7 +36,8 @@ final class RandomTable {
     partial = !offline && chance(2);
     deletes = chance(2);
     hasTtl = !offline && chance(4);
-    severalComparisons = !offline && !hasTtl && chance(5);
+    // On a FULL table, stock loses rows to them at a commit.
+    severalComparisons = partial && !hasTtl && chance(3);
     sorted = chance(5);
     definition =
         new TestTable(
@@ -121,13 +122,12 @@ final class RandomTable {
     } else if (!offline && chance(2)) {
       definition.upsert("snapshot", "ENABLE").upsert("preload", pick("ENABLE", "DISABLE"));
     }
-    // There stock loses rows at a commit, which the kit's revert keeps.
-    boolean mayMarkLateEvents = !offline && (partial || !severalComparisons);
+
     if (chance(3)) {
       definition.upsert("consistencyMode", pick("SYNC", "SNAPSHOT"));
-    } else if (mayMarkLateEvents && chance(4)) {
+    } else if (!offline && chance(4)) {
       definition.upsert("dropOutOfOrderRecord", true);
-    } else if (mayMarkLateEvents && chance(4)) {
+    } else if (!offline && chance(4)) {
       definition.column("late BOOLEAN").upsert("outOfOrderRecordColumn", "late");
     }
     definition.upsert("enableCommitTimeCompaction", compacts);

@@ -2,14 +2,17 @@ package org.apache.pinot.segment.local.upsert.kit.merge;
 
 import com.google.common.base.Throwables;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.CombinationChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Description;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.TableChecks;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -37,7 +40,7 @@ public final class MergePlan {
   }
 
   /**
-   * Checks a FULL or PARTIAL table's settings, leaving those of the index alone.
+   * Checks a FULL or PARTIAL table's settings.
    *
    * @param serverAllowsConsumptionDuringCommit the server's default for {@code
    *     allowPartialUpsertConsumptionDuringCommit}
@@ -50,9 +53,21 @@ public final class MergePlan {
       throw Problems.of("upsertConfig", "upserts are not enabled", "Set mode to FULL or PARTIAL");
     }
     Problems problems = new Problems();
+    Settings settings = Settings.withoutIndex(upsert.getMetadataManagerConfigs(), problems);
+    return of(config, schema, serverAllowsConsumptionDuringCommit, settings, problems);
+  }
+
+  /** For the kit's manager, which has parsed the settings and may have found problems itself. */
+  public static MergePlan of(
+      TableConfig config,
+      Schema schema,
+      boolean serverAllowsConsumptionDuringCommit,
+      Settings settings,
+      Problems problems) {
+    UpsertConfig upsert = Objects.requireNonNull(config.getUpsertConfig());
     Description description = new Description();
-    Settings settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
-    TableChecks checks = new TableChecks(config, upsert, settings, problems);
+    List<Settings.ForColumn<RuleChoice>> rules = RuleChoice.allOf(settings, problems);
+    CombinationChecks checks = new CombinationChecks(config, upsert, settings, problems);
     description.setting("mode", upsert.getMode());
     Binder binder = null;
     if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
@@ -64,8 +79,8 @@ public final class MergePlan {
         checks.checkOwnMerger(mergerClass);
         ownMerger = problems.attempt(MERGER_CLASS, () -> instantiate(table, upsert)).orElse(null);
       }
-      binder = new Binder(table, settings, ownMerger);
-      binder.bind(schema, problems, description);
+      binder = new Binder(table, settings, rules, ownMerger);
+      binder.check(schema, problems, description);
     } else {
       checks.checkFull();
     }
@@ -79,15 +94,20 @@ public final class MergePlan {
    * @throws InvalidSettingsException when the schema has lost or changed a column that settings use
    */
   public RowMerger bind(Schema consumingSegmentSchema) {
+    return bind(consumingSegmentSchema, Binder.ANY_LENGTH);
+  }
+
+  /** As {@link #bind(Schema)}, given the most values that the segment takes in each array. */
+  public RowMerger bind(Schema consumingSegmentSchema, ToIntFunction<String> arrayCapacity) {
     if (binder == null) {
       throw new IllegalStateException("A FULL table merges nothing");
     }
-    return binder.bind(consumingSegmentSchema);
+    return binder.bind(consumingSegmentSchema, arrayCapacity);
   }
 
   /** Whether the name is one of the kit's settings, however it is spelled. */
   public static boolean isSetting(String name) {
-    return Setting.of(name).isPresent();
+    return Setting.of(name).isPresent() || Setting.isOfIndex(name);
   }
 
   /** Whether any setting but the index's is given. */

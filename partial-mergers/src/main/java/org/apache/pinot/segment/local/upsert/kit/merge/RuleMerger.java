@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
@@ -47,6 +48,7 @@ public final class RuleMerger implements PartialUpsertMerger {
       List<String> primaryKeyColumns, List<String> comparisonColumns, UpsertConfig upsertConfig) {
     Problems problems = new Problems();
     Settings settings = new Settings(upsertConfig.getMetadataManagerConfigs(), problems);
+    List<Settings.ForColumn<RuleChoice>> rules = RuleChoice.allOf(settings, problems);
     List<String> unsupported =
         new ArrayList<>(
             settings.keysOf(
@@ -57,7 +59,8 @@ public final class RuleMerger implements PartialUpsertMerger {
                 Setting.MERGE_IF,
                 Setting.UNAVAILABLE_VALUE,
                 Setting.CLEAR_LIST,
-                Setting.INDEX));
+                Setting.MAX_MEMORY,
+                Setting.SPILL_DIR));
     if (settings.mergesLateEvents) {
       unsupported.add(Setting.LATE_EVENTS.key);
     }
@@ -68,10 +71,10 @@ public final class RuleMerger implements PartialUpsertMerger {
           "Set metadataManagerClass to " + MANAGER + " or remove the setting");
     }
     Table table = new Table(primaryKeyColumns, comparisonColumns, upsertConfig, null);
-    schemaGuess = new SchemaGuess(settings);
+    schemaGuess = new SchemaGuess(settings, rules);
     schemaGuess.checkWithoutTypes(table, problems);
     problems.throwIfAny();
-    binder = new Binder(table, settings, null);
+    binder = new Binder(table, settings, rules, null);
   }
 
   @Override
@@ -80,7 +83,7 @@ public final class RuleMerger implements PartialUpsertMerger {
     Map<Set<String>, RowMerger> plans = plansByStoredColumns.get();
     RowMerger plan = plans.get(storedColumns);
     if (plan == null) {
-      plan = binder.bind(schemaGuess.from(newRow, storedColumns));
+      plan = binder.bind(schemaGuess.from(newRow, storedColumns), Binder.ANY_LENGTH);
       plans.put(Set.copyOf(storedColumns), plan);
     }
     GenericRow merged = new GenericRow();

@@ -1,16 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Claims;
-import org.apache.pinot.segment.local.upsert.kit.merge.rules.BooleanRule;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.RuleSpec;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
@@ -27,17 +26,8 @@ import org.apache.pinot.spi.data.readers.GenericRow;
  * value of its stored type, if only the default for NULL.
  */
 final class SchemaGuess {
-  private static final Map<Class<?>, DataType> TYPES =
-      Map.of(
-          Integer.class, DataType.INT,
-          Long.class, DataType.LONG,
-          Float.class, DataType.FLOAT,
-          Double.class, DataType.DOUBLE,
-          BigDecimal.class, DataType.BIG_DECIMAL,
-          String.class, DataType.STRING,
-          byte[].class, DataType.BYTES);
 
-  private final Settings settings;
+  private final List<Settings.ForColumn<RuleChoice>> rules;
 
   /** The columns that settings name, which count even where the stored row's segment lacks them. */
   private final Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -45,11 +35,11 @@ final class SchemaGuess {
   /** A BOOLEAN looks like an INT; only its rule tells them apart. */
   private final Set<String> booleans = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  SchemaGuess(Settings settings) {
-    this.settings = settings;
-    for (Settings.ForColumn<RuleSpec> setting : settings.rules) {
+  SchemaGuess(Settings settings, List<Settings.ForColumn<RuleChoice>> rules) {
+    this.rules = rules;
+    for (Settings.ForColumn<RuleChoice> setting : rules) {
       named.add(setting.column);
-      if (setting.value.filter(spec -> spec.rule instanceof BooleanRule).isPresent()) {
+      if (setting.value.filter(spec -> spec.traits().needsBoolean()).isPresent()) {
         booleans.add(setting.column);
       }
       for (String name :
@@ -70,7 +60,7 @@ final class SchemaGuess {
 
   /** Finds at the table's start what would otherwise fail every update. */
   void checkWithoutTypes(Table table, Problems problems) {
-    for (Settings.ForColumn<RuleSpec> setting : settings.rules) {
+    for (Settings.ForColumn<RuleChoice> setting : rules) {
       table
           .roleOf(setting.column)
           .ifPresent(
@@ -105,7 +95,7 @@ final class SchemaGuess {
       return Optional.of(new ComplexFieldSpec(name, DataType.MAP, true, Map.of()));
     }
     boolean array = value instanceof Object[] && ((Object[]) value).length > 0;
-    DataType type = TYPES.get((array ? ((Object[]) value)[0] : value).getClass());
+    DataType type = Column.typeHolding(array ? ((Object[]) value)[0] : value).orElse(null);
     if (type == null) {
       return Optional.empty();
     }

@@ -26,4 +26,12 @@ public interface StoredRow {
 
   /** Whether the row is a tombstone. */
   boolean isDeleted();
+
+  /**
+   * Whether the event does not raise the comparison value, and this row's segment wins ties against
+   * the consuming one, so that the merged row could never be seen.
+   */
+  default boolean winsTie() {
+    return false;
+  }
 }

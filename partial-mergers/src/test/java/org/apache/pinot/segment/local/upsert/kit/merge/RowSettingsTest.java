@@ -108,14 +108,13 @@ class RowSettingsTest {
   }
 
   @Test
-  void anArrayMayNotGrowPastTheLimitButALongerOneIsCarried() {
+  void anArrayMayNotGrowPastTheLimitButALongerOneIsTakenAndCarried() {
     TestTable table = new TestTable("v INT[], n INT", "merge.v=union", "maxArrayLength=2");
-    assertThat(table.refused("ts", 1, "v", List.of(1, 2, 3)).refusalCause())
-        .isEqualTo(RefusalCause.TOO_LONG);
-    table.store(table.event(TestTable.fields("ts", 1, "v", List.of(1, 2, 3))));
+    table.send("ts", 1, "v", List.of(1, 2, 3));
     table.send("ts", 2, "n", 1);
     table.send("ts", 3, "v", List.of(2));
-    table.refused("ts", 4, "v", List.of(4), "n", 2);
+    assertThat(table.refused("ts", 4, "v", List.of(4), "n", 2).refusalCause())
+        .isEqualTo(RefusalCause.TOO_LONG);
     assertThat(table.get("v")).isEqualTo(List.of(1, 2, 3));
   }
 

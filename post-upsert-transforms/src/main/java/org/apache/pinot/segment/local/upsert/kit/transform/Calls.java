@@ -116,9 +116,9 @@ final class Calls {
       throw e;
     } catch (ReflectiveOperationException | RuntimeException e) {
       Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
-      if (cause instanceof OutOfMemoryError) {
+      if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
         // Not the event's fault, so it must not cost the event.
-        throw (OutOfMemoryError) cause;
+        throw (Error) cause;
       }
       throw EvaluationException.failure(
           name + " failed: " + StringUtils.abbreviate(String.valueOf(cause), 200), cause);

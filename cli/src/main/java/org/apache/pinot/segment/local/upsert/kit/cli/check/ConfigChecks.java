@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
@@ -50,6 +50,8 @@ public final class ConfigChecks {
     if (checks.isUpsertTable()) {
       checks.byteArrays();
       checks.consumptionOrder();
+      checks.offlineTtl();
+      checks.sortedTies();
       checks.managerClass();
       checks.kitSettings();
       checks.mergerClass();
@@ -100,7 +102,7 @@ public final class ConfigChecks {
   /** Pinot drops a field that it does not know, so a misspelt one is lost without a word. */
   private void unknownFields(JsonNode json, Class<?> type, String prefix) {
     String cause = "Pinot does not know this field, and drops it";
-    List<String> known = Json.fieldsOf(type);
+    List<String> known = JsonText.fieldsOf(type);
     for (Map.Entry<String, JsonNode> field : json.properties()) {
       String name = field.getKey();
       if (known.contains(name) || name.equals(DROPPED_TRANSFORMS)) {
@@ -109,7 +111,7 @@ public final class ConfigChecks {
       Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
       if (MergePlan.isSetting(name)) {
         add(Severity.ERROR, prefix + name, cause, "Move it to upsertConfig.metadataManagerConfigs");
-      } else if (Json.fieldsOf(UpsertConfig.class).contains(name)) {
+      } else if (JsonText.fieldsOf(UpsertConfig.class).contains(name)) {
         add(Severity.ERROR, prefix + name, cause, "Move it into upsertConfig");
       } else {
         add(
@@ -125,9 +127,9 @@ public final class ConfigChecks {
     List<String> settings = new ArrayList<>();
     for (JsonNode transform : table.json().findPath(DROPPED_TRANSFORMS)) {
       settings.add(
-          Json.write("transform." + transform.path("columnName").asText())
+          JsonText.write("transform." + transform.path("columnName").asText())
               + ": "
-              + Json.write(transform.path("transformFunction").asText()));
+              + JsonText.write(transform.path("transformFunction").asText()));
     }
     if (!settings.isEmpty()) {
       add(
@@ -155,8 +157,10 @@ public final class ConfigChecks {
     }
   }
 
+  /** The kit's manager sees to the order itself. */
   private void consumptionOrder() {
     if (table.config().getTableType() == TableType.REALTIME
+        && !table.runsOnKit()
         && table.upsert().getMode() == UpsertConfig.Mode.PARTIAL
         && !table.json().at("/" + IN_ORDER.replace('.', '/')).asBoolean()) {
       add(
@@ -165,6 +169,35 @@ public final class ConfigChecks {
           "a replica that falls behind may consume before it has the earlier segments, and merge"
               + " onto stale rows",
           "Set it to true");
+    }
+  }
+
+  private void offlineTtl() {
+    UpsertConfig upsert = table.upsert();
+    if (table.config().getTableType() == TableType.OFFLINE
+        && (upsert.getMetadataTTL() > 0 || upsert.getDeletedKeysTTL() > 0)) {
+      add(
+          Severity.WARNING,
+          upsert.getMetadataTTL() > 0 ? "upsertConfig.metadataTTL" : "upsertConfig.deletedKeysTTL",
+          "an OFFLINE table takes no snapshots, so no key can safely expire, and none does",
+          "Remove it, and plan memory for all keys");
+    }
+  }
+
+  private void sortedTies() {
+    List<String> sorted = table.config().getIndexingConfig().getSortedColumn();
+    String column = sorted == null || sorted.isEmpty() ? null : sorted.get(0);
+    if (column != null
+        && table.config().getTableType() == TableType.REALTIME
+        && !table.upsert().isEnableCommitTimeCompaction()
+        && !table.keyColumns().contains(column)
+        && !table.comparisonColumns().contains(column)) {
+      add(
+          Severity.WARNING,
+          "tableIndexConfig.sortedColumn",
+          "a commit reorders a key's rows that have equal comparison values, so the earlier can"
+              + " win",
+          "Sort by a key or comparison column, or set enableCommitTimeCompaction");
     }
   }
 

@@ -29,15 +29,15 @@ public final class EventReader {
       Pattern.compile("\\s*(\\[\\s*[{\\]]|\\{[ \\t]*[\\r\\n])|\\xff\\xfe|\\xfe\\xff");
 
   private final String source;
-  private final Predicate<Event> sink;
+  private final Predicate<InputEvent> sink;
 
-  private EventReader(String source, Predicate<Event> sink) {
+  private EventReader(String source, Predicate<InputEvent> sink) {
     this.source = source;
     this.sink = sink;
   }
 
   /** Hands the file's events to the sink, until it returns false. */
-  public static void read(Path file, Predicate<Event> sink) {
+  public static void read(Path file, Predicate<InputEvent> sink) {
     try (InputStream in = Files.newInputStream(file)) {
       read(in, file.toString(), sink);
     } catch (IOException e) {
@@ -45,7 +45,7 @@ public final class EventReader {
     }
   }
 
-  public static void read(InputStream raw, String source, Predicate<Event> sink) {
+  public static void read(InputStream raw, String source, Predicate<InputEvent> sink) {
     try {
       PushbackInputStream in =
           new PushbackInputStream(BOMInputStream.builder().setInputStream(raw).get(), BLOCK);
@@ -92,27 +92,27 @@ public final class EventReader {
 
   private boolean deliver(long number, ByteArrayOutputStream line) throws IOException {
     requireWithinLimit(line.size(), number);
-    Event event;
-    try (JsonParser parser = Json.MAPPER.createParser(line.toByteArray())) {
+    InputEvent event;
+    try (JsonParser parser = JsonText.MAPPER.createParser(line.toByteArray())) {
       line.reset();
       if (parser.nextToken() == null) {
         return true;
       }
       event = eventAt(parser, number);
       if (parser.nextToken() != null) {
-        event = Event.unreadable(number, "more than one JSON value on the line");
+        event = InputEvent.unreadable(number, "more than one JSON value on the line");
       }
     } catch (JsonProcessingException e) {
-      event = Event.unreadable(number, "bad JSON: " + Json.reason(e));
+      event = InputEvent.unreadable(number, "bad JSON: " + JsonText.reason(e));
     } catch (CharConversionException e) {
-      event = Event.unreadable(number, "the text is not UTF-8; save it as UTF-8");
+      event = InputEvent.unreadable(number, "the text is not UTF-8; save it as UTF-8");
     }
     return sink.test(event);
   }
 
   private void readDocument(InputStream in) throws IOException {
     Metered metered = new Metered(in);
-    try (JsonParser parser = Json.MAPPER.createParser(metered)) {
+    try (JsonParser parser = JsonText.MAPPER.createParser(metered)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         boolean outerBracket =
             token == JsonToken.END_ARRAY
@@ -128,22 +128,22 @@ public final class EventReader {
     }
   }
 
-  private static Event eventAt(JsonParser parser, long line) throws IOException {
+  private static InputEvent eventAt(JsonParser parser, long line) throws IOException {
     if (parser.isExpectedStartObjectToken()) {
-      return new Event(line, parser.readValueAs(JsonUtils.MAP_TYPE_REFERENCE), null);
+      return new InputEvent(line, parser.readValueAs(JsonUtils.MAP_TYPE_REFERENCE), null);
     }
     parser.skipChildren();
-    return Event.unreadable(line, "an event must be a JSON object");
+    return InputEvent.unreadable(line, "an event must be a JSON object");
   }
 
   private void requireWithinLimit(long bytes, long line) {
-    if (bytes > Json.MAX_BYTES) {
+    if (bytes > JsonText.MAX_BYTES) {
       throw new Mistake(
           source
               + ", line "
               + line
               + ": the event is longer than the limit of "
-              + Text.bytes(Json.MAX_BYTES));
+              + Text.bytes(JsonText.MAX_BYTES));
     }
   }
 

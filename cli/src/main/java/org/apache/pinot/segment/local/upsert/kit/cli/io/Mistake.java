@@ -28,7 +28,7 @@ public final class Mistake extends RuntimeException {
       JsonLocation at = json.getLocation();
       why =
           (at == null || at.getLineNr() < 1 ? "" : "line " + at.getLineNr() + ": ")
-              + Json.reason(json);
+              + JsonText.reason(json);
     }
     return new Mistake("cannot read " + source + ": " + why, cause);
   }

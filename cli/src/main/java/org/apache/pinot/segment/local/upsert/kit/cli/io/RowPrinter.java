@@ -132,7 +132,7 @@ public abstract class RowPrinter implements AutoCloseable {
 
     JsonArray(PrintWriter out, List<String> columns) {
       super(out);
-      names = columns.stream().map(Json::write).toList();
+      names = columns.stream().map(JsonText::write).toList();
       out.print("[");
     }
 
@@ -140,7 +140,7 @@ public abstract class RowPrinter implements AutoCloseable {
     public void print(List<?> row) {
       out.print(
           IntStream.range(0, names.size())
-              .mapToObj(i -> names.get(i) + ":" + Json.write(row.get(i)))
+              .mapToObj(i -> names.get(i) + ":" + JsonText.write(row.get(i)))
               .collect(joining(",", separator + "{", "}")));
       separator = ",\n";
     }

@@ -26,7 +26,7 @@ public final class Text {
           ? new BigDecimal(value.toString()).stripTrailingZeros().toPlainString()
           : value.toString();
     }
-    return Json.write(value);
+    return JsonText.write(value);
   }
 
   /** Escapes what a terminal would act on. */

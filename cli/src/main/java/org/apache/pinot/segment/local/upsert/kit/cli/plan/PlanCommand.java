@@ -19,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.spi.config.table.HashFunction;
+import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -124,6 +125,12 @@ public final class PlanCommand implements Callable<Integer> {
     terminal.note(
         "This is the key index alone. Segments and queries need the same under both"
             + " (docs/sizing.md).");
+    if (table.upsert().getMode() == UpsertConfig.Mode.PARTIAL) {
+      terminal.note(
+          "Merges keep readers open, with up to "
+              + Text.bytes(table.settings().serverReaderLimit())
+              + " of direct memory for all tables of a server.");
+    }
     return ExitCode.OK;
   }
 

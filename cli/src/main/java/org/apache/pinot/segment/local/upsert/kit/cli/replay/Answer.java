@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.common.response.broker.ResultTable;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
@@ -78,7 +78,7 @@ record Answer(List<String> columns, Consumer<Consumer<List<?>>> rows) {
 
   /** Pinot returns a multi-value cell as an array, which has no equality. */
   private static @Nullable Object comparable(@Nullable Object cell) {
-    return cell != null && cell.getClass().isArray() ? Json.MAPPER.valueToTree(cell) : cell;
+    return cell != null && cell.getClass().isArray() ? JsonText.MAPPER.valueToTree(cell) : cell;
   }
 
   void print(RowPrinter.Format format, PrintWriter out) {

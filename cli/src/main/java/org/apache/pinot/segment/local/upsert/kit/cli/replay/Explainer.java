@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
@@ -88,7 +88,7 @@ final class Explainer implements AutoCloseable {
   }
 
   /** Ingests the event as {@link Replay#ingest} does, explaining it if it has the key. */
-  @Nullable String ingest(Event event) {
+  @Nullable String ingest(InputEvent event) {
     List<Map<String, Object>> rows;
     try {
       rows = preview.rowsOf(event.fields());
@@ -103,7 +103,7 @@ final class Explainer implements AutoCloseable {
       return replay.ingest(event);
     }
     Map<String, Object> stored = storedRow();
-    Map<MergeOutcome, Long> counted = replay.outcomes();
+
     String refusal = replay.ingest(event);
     Map<String, Object> result = storedRow();
 
@@ -114,13 +114,9 @@ final class Explainer implements AutoCloseable {
       outcome = "skipped: the table's filter or unnesting leaves no row of it";
     } else {
       outcome =
-          replay.outcomes().entrySet().stream()
-              .filter(
-                  count ->
-                      count.getKey() != MergeOutcome.APPLIED
-                          && !count.getValue().equals(counted.get(count.getKey())))
-              .map(count -> Outcomes.explained(count.getKey()))
-              .findFirst()
+          replay
+              .unusualOutcome()
+              .map(Outcomes::explained)
               .orElseGet(() -> effect(stored, incoming.get(), result));
     }
     print(event.line(), outcome, stored, incoming.get(), result);

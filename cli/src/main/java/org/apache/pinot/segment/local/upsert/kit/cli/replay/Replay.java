@@ -4,6 +4,7 @@ import com.google.common.hash.Hashing;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +12,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
@@ -20,15 +21,19 @@ import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.embedded.IngestResult;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.upsert.EventListener;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
+import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** One table being fed events, and the tally of what became of them. */
-final class Replay implements AutoCloseable {
+final class Replay implements AutoCloseable, EventListener {
   /** An OFFLINE table consumes nothing, so its events are uploaded in segments of this many. */
   private static final int ROWS_PER_UPLOAD = 100_000;
 
@@ -36,7 +41,8 @@ final class Replay implements AutoCloseable {
   final EmbeddedTable table;
   private final @Nullable EventPreview offlineFilter;
   private final List<Map<String, Object>> notUploaded = new ArrayList<>();
-  private final Map<MergeOutcome, Long> outcomeOffsets = new EnumMap<>(MergeOutcome.class);
+  private final Map<MergeOutcome, Long> outcomes = new EnumMap<>(MergeOutcome.class);
+  private MergeOutcome lastOutcome = MergeOutcome.APPLIED;
   private long refused;
   private long nanos;
 
@@ -52,6 +58,28 @@ final class Replay implements AutoCloseable {
     } catch (RuntimeException e) {
       throw new Mistake("the table does not start: " + Text.reason(e), e);
     }
+    listen();
+  }
+
+  private void listen() {
+    if (table.tableManager() instanceof OffHeapTableUpsertMetadataManager kit) {
+      kit.addListener(this);
+    }
+  }
+
+  @Override
+  public void onOutcome(MergeOutcome outcome) {
+    if (outcome != MergeOutcome.APPLIED) {
+      lastOutcome = outcome;
+    }
+    if (definition.upsert().getMode() == UpsertConfig.Mode.PARTIAL) {
+      outcomes.merge(outcome, 1L, Long::sum);
+    }
+  }
+
+  @Override
+  public void onRefusal(GenericRow event, EventRefusedException refusal) {
+    // The table's answer names refusals, Pinot's own as well.
   }
 
   private static boolean hasStream(TableConfig config) {
@@ -61,7 +89,8 @@ final class Replay implements AutoCloseable {
   }
 
   /** Returns why the event was refused, or null if it was not. */
-  @Nullable String ingest(Event event) {
+  @Nullable String ingest(InputEvent event) {
+    lastOutcome = MergeOutcome.APPLIED;
     String refusal = event.unreadable();
     if (refusal == null) {
       long start = System.nanoTime();
@@ -109,20 +138,17 @@ final class Replay implements AutoCloseable {
   boolean survivesRestart() {
     flush();
     long before = checksum();
-    Map<MergeOutcome, Long> counted = outcomes();
     table.restart();
-    // A new manager counts from zero, and has counted the uncommitted events a second time.
-    outcomes()
-        .forEach(
-            (outcome, now) ->
-                outcomeOffsets.merge(outcome, counted.getOrDefault(outcome, 0L) - now, Long::sum));
+    // Only now, since the restart has consumed the uncommitted events a second time.
+    listen();
     return checksum() == before;
   }
 
   private long checksum() {
     AtomicLong sum = new AtomicLong();
     table.forEachRow(
-        row -> sum.addAndGet(Hashing.murmur3_128().hashUnencodedChars(Json.write(row)).asLong()));
+        row ->
+            sum.addAndGet(Hashing.murmur3_128().hashUnencodedChars(JsonText.write(row)).asLong()));
     return sum.get();
   }
 
@@ -135,15 +161,14 @@ final class Replay implements AutoCloseable {
 
   /** How many events have had each outcome. Pinot's own manager counts none. */
   Map<MergeOutcome, Long> outcomes() {
-    Map<MergeOutcome, Long> counts = new EnumMap<>(outcomeOffsets);
-    stats()
-        .ifPresent(
-            stats -> {
-              for (MergeOutcome outcome : MergeOutcome.values()) {
-                counts.merge(outcome, stats.outcomes(outcome), Long::sum);
-              }
-            });
-    return counts;
+    return Collections.unmodifiableMap(outcomes);
+  }
+
+  /**
+   * What became of the last event, unless all its rows were applied or the manager does not say.
+   */
+  Optional<MergeOutcome> unusualOutcome() {
+    return Optional.of(lastOutcome).filter(outcome -> outcome != MergeOutcome.APPLIED);
   }
 
   long refused() {

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.EventReader;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
@@ -148,12 +148,12 @@ public final class ReplayCommand implements Callable<Integer> {
 
   /** Returns why the event was refused, or null if it was not. */
   private interface Ingester {
-    @Nullable String ingest(Event event);
+    @Nullable String ingest(InputEvent event);
   }
 
   private void feed(Replay replay, Ingester ingester, @Nullable Replay stock) {
     UnreadFields unread = new UnreadFields(replay.definition);
-    Predicate<Event> sink =
+    Predicate<InputEvent> sink =
         event -> {
           requireSomeJson(event);
           unread.observe(event);
@@ -182,7 +182,7 @@ public final class ReplayCommand implements Callable<Integer> {
   }
 
   /** A file in another format would otherwise be refused line by line to its end. */
-  private void requireSomeJson(Event event) {
+  private void requireSomeJson(InputEvent event) {
     unreadableCount += event.unreadable() == null ? 0 : 1;
     if (unreadableCount == UNREADABLE_AT_START && eventCount + 1 == UNREADABLE_AT_START) {
       throw new Mistake(

@@ -6,7 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Event;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.utils.IngestionUtils;
@@ -22,7 +22,7 @@ final class UnreadFields {
     read = IngestionUtils.getFieldsForRecordExtractor(table.config(), table.schema());
   }
 
-  void observe(Event event) {
+  void observe(InputEvent event) {
     // To Pinot an empty set means every field.
     if (!read.isEmpty()) {
       for (String name : event.fields().keySet()) {

@@ -15,9 +15,11 @@ import org.apache.commons.lang3.EnumUtils;
 import org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableSettings;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -31,7 +33,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
 
   /** A fresh copy, because Pinot's validation and loading change the one they are given. */
   public TableConfig config() {
-    return Json.bind(json, TableConfig.class, source);
+    return JsonText.bind(json, TableConfig.class, source);
   }
 
   public UpsertConfig upsert() {
@@ -73,10 +75,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
   }
 
   public List<String> comparisonColumns() {
-    List<String> named = upsert().getComparisonColumns();
-    return named != null
-        ? named
-        : Stream.ofNullable(config().getValidationConfig().getTimeColumnName()).toList();
+    return Table.comparisonColumnsOf(config());
   }
 
   /** The physical columns: keys first, then as the schema lists them. */
@@ -97,7 +96,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
   /** On the kit, spilling beside the segments: the config's own directory is meant for servers. */
   public TableDefinition onKit() {
     Map<String, String> settings = new HashMap<>(kitSettings());
-    settings.keySet().removeIf(name -> name.strip().equalsIgnoreCase("index.spillDir"));
+    settings.keySet().removeIf(name -> Setting.of(name).orElse(null) == Setting.SPILL_DIR);
     return withUpsert(
         upsert -> {
           upsert.setMetadataManagerClass(KIT_MANAGER);

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Json;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.spi.data.Schema;
 
@@ -17,7 +17,7 @@ public final class TableDocument {
 
   public TableDocument(Path file) {
     this.file = file;
-    root = Json.readObject(file);
+    root = JsonText.readObject(file);
   }
 
   public boolean hasSchema() {
@@ -29,7 +29,7 @@ public final class TableDocument {
   }
 
   public List<TableDefinition> withSchema(Path schemaFile) {
-    ObjectNode json = Json.readObject(schemaFile);
+    ObjectNode json = JsonText.readObject(schemaFile);
     return withSchema(
         schemaIn(json.path("schema").isObject() ? json.get("schema") : json, schemaFile));
   }
@@ -52,7 +52,7 @@ public final class TableDocument {
   }
 
   private static Schema schemaIn(JsonNode json, Path source) {
-    Schema schema = Json.bind(json, Schema.class, source);
+    Schema schema = JsonText.bind(json, Schema.class, source);
     if (schema.size() == 0) {
       throw new Mistake(source + " is not a schema: it has no columns");
     }

@@ -16,6 +16,7 @@ public final class Events {
   private final int keys;
   private double deletes = 0.05;
   private double late = 0.1;
+  private boolean drifts;
   private int made;
 
   public Events(long seed, int keys) {
@@ -25,6 +26,12 @@ public final class Events {
 
   public Events withoutDeletes() {
     deletes = 0;
+    return this;
+  }
+
+  /** Keys come and go: each gets events for {@code 2 * keys} ticks, and none after. */
+  public Events drifting() {
+    drifts = true;
     return this;
   }
 
@@ -44,7 +51,7 @@ public final class Events {
     return Stream.generate(
             () ->
                 make(
-                    random.nextInt(keys),
+                    random.nextInt(keys) + (drifts ? made / 2 : 0),
                     random.nextDouble() < deletes,
                     random.nextDouble() < late))
         .limit(count)

@@ -114,6 +114,50 @@ public record Segments(Cluster cluster, Table table) {
         });
   }
 
+  /** How many replicas of segments are in this state now. */
+  public long replicasIn(String state) {
+    return Json.elements(view("externalview"))
+        .flatMap(Json::elements)
+        .filter(each -> each.asText().equals(state))
+        .count();
+  }
+
+  public void reset(String segment) {
+    cluster.controller().post("/segments/" + table.nameWithType() + "/" + segment + "/reset", "");
+    awaitSettled();
+  }
+
+  /** Returns at once. */
+  public void resetThoseInError() {
+    cluster
+        .controller()
+        .post("/segments/" + table.nameWithType() + "/reset?errorSegmentsOnly=true", "");
+  }
+
+  public void rebalance(String options) {
+    String job =
+        cluster
+            .controller()
+            .post(
+                "/tables/"
+                    + table
+                    + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300"
+                    + options,
+                "")
+            .path("jobId")
+            .asText();
+    eventually(
+        table + " is rebalanced",
+        () ->
+            assertThat(
+                    cluster
+                        .controller()
+                        .get("/rebalanceStatus/" + job)
+                        .at("/tableRebalanceProgressStats/status")
+                        .asText())
+                .isEqualTo("DONE"));
+  }
+
   public void delete(String segment) {
     cluster.controller().delete("/segments/" + table.nameWithType() + "/" + segment);
     awaitSettled();

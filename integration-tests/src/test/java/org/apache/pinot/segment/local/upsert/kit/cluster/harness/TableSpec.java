@@ -52,11 +52,7 @@ public final class TableSpec {
     topic = source;
     config.put("tableType", "REALTIME");
     config.withArray("/ingestionConfig/streamIngestionConfig/streamConfigMaps").addObject();
-    // Without it, a replica that falls behind may merge before it has the earlier segments.
-    set(
-        "/ingestionConfig/streamIngestionConfig",
-        "enforceConsumptionInOrder",
-        merging != Merging.FULL);
+
     return stream("streamType", "kafka").stream("stream.kafka.topic.name", source.name()).stream(
             "stream.kafka.broker.list", cluster.kafka().address())
         .stream(
@@ -72,6 +68,10 @@ public final class TableSpec {
   }
 
   public TableSpec onStock() {
+    if (topic != null && merging != Merging.FULL) {
+      // Or a replica that falls behind may merge before it has the earlier segments.
+      set("/ingestionConfig/streamIngestionConfig", "enforceConsumptionInOrder", true);
+    }
     return upsert("metadataManagerClass", Server.STOCK);
   }
 

@@ -1,9 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.function.ToIntFunction;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.OwnMerging;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
@@ -15,34 +18,51 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a table's settings to a schema. It is immutable, and gives a fresh merger each time. */
 public final class Binder {
+  /** For a segment of which the room for arrays is not known. */
+  public static final ToIntFunction<String> ANY_LENGTH = column -> Integer.MAX_VALUE;
+
   private final Table table;
   private final Settings settings;
+  private final List<Settings.ForColumn<RuleChoice>> rules;
   private final @Nullable PartialUpsertMerger ownMerger;
 
-  public Binder(Table table, Settings settings, @Nullable PartialUpsertMerger ownMerger) {
+  public Binder(
+      Table table,
+      Settings settings,
+      List<Settings.ForColumn<RuleChoice>> rules,
+      @Nullable PartialUpsertMerger ownMerger) {
+    this.rules = rules;
     this.table = table;
     this.settings = settings;
     this.ownMerger = ownMerger;
   }
 
-  public RowMerger bind(Schema schema) {
+  public RowMerger bind(Schema schema, ToIntFunction<String> arrayCapacity) {
     Problems problems = new Problems();
-    RowMerger merger = bind(schema, problems, new Description());
+    RowMerger merger = bind(schema, arrayCapacity, problems, new Description());
     problems.throwIfAny();
     return merger;
   }
 
-  /** The merger must not be used if problems were found. */
-  public RowMerger bind(Schema schema, Problems problems, Description description) {
+  /** Finds the plan's mistakes and words. */
+  public void check(Schema schema, Problems problems, Description description) {
+    bind(schema, ANY_LENGTH, problems, description);
+  }
+
+  private RowMerger bind(
+      Schema schema,
+      ToIntFunction<String> arrayCapacity,
+      Problems problems,
+      Description description) {
     Columns columns = new Columns(table, schema);
     Claims claims = new Claims(table, columns, problems);
     RowSettings row = new RowSettings(table, settings, columns, claims, problems, description);
     Merging merging =
         ownMerger != null
             ? new OwnMerging(ownMerger, columns, columns.where(row::isMerged))
-            : new RuleBinder(table, settings, row, claims, problems, description).bind();
+            : new RuleBinder(table, settings, row, claims, problems, description).bind(rules);
     describe(description);
-    return new BoundPlan(table, settings, row, merging);
+    return new BoundPlan(table, settings, row, merging, arrayCapacity);
   }
 
   /** The rule of a column that no setting names. */

@@ -1,8 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
@@ -10,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.EventKind;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Placeholder;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.SeenIds;
@@ -31,10 +35,12 @@ final class BoundPlan implements RowMerger {
   private final Column[] all;
   private final Column[] comparison;
   private final Column[] copied;
-  private final Column[] limitedArrays;
+  private final Column[] arrays;
+  private final int[] capacities;
+  private final int[] growthLimits;
   private final @Nullable String deleteColumn;
   private final boolean mergesLateEvents;
-  private final int maxArrayLength;
+
   private final Merging merging;
   private final @Nullable Placeholder placeholder;
   private final @Nullable SeenIds seenIds;
@@ -42,16 +48,28 @@ final class BoundPlan implements RowMerger {
   private final Column[] derived;
   private final List<Term<Draft>> derivations;
 
-  BoundPlan(Table table, Settings settings, RowSettings row, Merging merging) {
+  BoundPlan(
+      Table table,
+      Settings settings,
+      RowSettings row,
+      Merging merging,
+      ToIntFunction<String> arrayCapacity) {
     Columns columns = row.columns;
     fields = columns.all.stream().map(each -> each.field).collect(Collectors.toUnmodifiableList());
     all = columns.where(column -> true);
     comparison = columns.where(column -> table.comparisonColumns.contains(column.name));
     copied = columns.where(column -> !table.identifiesOrOrders(column.name));
-    limitedArrays = columns.where(column -> column.array && !row.isBookkeeping(column));
+    arrays = columns.where(column -> column.array);
+    capacities =
+        Arrays.stream(arrays).mapToInt(column -> arrayCapacity.applyAsInt(column.name)).toArray();
+    growthLimits =
+        Arrays.stream(arrays)
+            .mapToInt(
+                column -> row.isBookkeeping(column) ? Integer.MAX_VALUE : settings.maxArrayLength)
+            .toArray();
     deleteColumn = table.deleteColumn;
     mergesLateEvents = settings.mergesLateEvents;
-    maxArrayLength = settings.maxArrayLength;
+
     this.merging = merging;
     placeholder = settings.text(Setting.UNAVAILABLE_VALUE).map(Placeholder::new).orElse(null);
     seenIds = row.seenIds;
@@ -67,50 +85,74 @@ final class BoundPlan implements RowMerger {
 
   @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
-    Draft draft = new Draft(all.length, event, stored, placeholder);
     boolean delete = deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
-    boolean update = draft.hasPrevious() && !delete;
-    Object id = seenIds == null ? null : seenIds.idOf(draft);
+    EventKind kind = EventKind.of(stored, delete, late);
+    try {
+      return merge(new Draft(all.length, kind, event, stored, placeholder), stored);
+    } catch (EventRefusedException refusal) {
+      rethrowFaultBehind(refusal);
+      throw refusal;
+    }
+  }
 
-    MergeOutcome declined = reasonToDecline(draft, id, update, late);
+  private MergeOutcome merge(Draft draft, @Nullable StoredRow stored) {
+    EventKind kind = draft.kind;
+    Object id = seenIds == null ? null : seenIds.idOf(draft);
+    MergeOutcome declined = reasonToDecline(draft, id);
     if (declined != null) {
-      if (!late) {
+      if (!kind.isLate()) {
         copyStoredRow(draft);
       }
       return declined;
     }
-
-    if (!delete) {
-      merging.merge(draft, late);
+    if (stored != null && stored.winsTie()) {
+      throw comparison[0].refusal(
+          RefusalCause.LOSES_TIE,
+          "the merged row would tie with one in an uploaded segment that is newer than the"
+              + " consuming one, and lose; send the event again after the next commit");
+    }
+    if (kind != EventKind.DELETE) {
+      merging.merge(draft);
     }
     // Pinot rebuilds each producer's position from the winning row alone, be it a tombstone.
-    if (update || (stored != null && comparison.length > 1)) {
-      carryComparisonValues(draft, late);
+    if (kind.isUpdate() || (stored != null && comparison.length > 1)) {
+      carryComparisonValues(draft, kind.isLate());
     }
     if (seenIds != null) {
-      seenIds.remember(draft, id, late);
+      seenIds.remember(draft, id);
     }
-    if (!delete) {
+    if (kind != EventKind.DELETE) {
       derive(draft);
-      checkArrayLengths(draft);
     }
-    draft.commit(all);
-    return late ? MergeOutcome.LATE_MERGED : MergeOutcome.APPLIED;
+    commit(draft);
+    return kind.isLate() ? MergeOutcome.LATE_MERGED : MergeOutcome.APPLIED;
   }
 
-  private @Nullable MergeOutcome reasonToDecline(
-      Draft draft, @Nullable Object id, boolean update, boolean late) {
+  /**
+   * An Error, such as a missing class, is the server's fault and must not cost the event, however a
+   * function or rule has wrapped it. Only a stack overflow comes of the event's own values.
+   */
+  private static void rethrowFaultBehind(EventRefusedException refusal) {
+    for (Throwable cause : ExceptionUtils.getThrowableList(refusal)) {
+      if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
+        throw (Error) cause;
+      }
+    }
+  }
+
+  private @Nullable MergeOutcome reasonToDecline(Draft draft, @Nullable Object id) {
+    EventKind kind = draft.kind;
     if (seenIds != null && id != null && seenIds.contains(draft, id)) {
       return MergeOutcome.DUPLICATE;
     }
-    if (late && !(mergesLateEvents && update)) {
+    if (kind == EventKind.OUTDATED || (kind.isLate() && !mergesLateEvents)) {
       return MergeOutcome.LATE_SKIPPED;
     }
-    if (late && seenIds != null && id != null && seenIds.isFull(draft)) {
+    if (kind.isLate() && seenIds != null && id != null && seenIds.isFull(draft)) {
       return MergeOutcome.LATE_UNVERIFIABLE;
     }
     try {
-      return update && condition != null && !condition.holds(draft)
+      return kind.isUpdate() && condition != null && !condition.holds(draft)
           ? MergeOutcome.CONDITION_FAILED
           : null;
     } catch (EvaluationException e) {
@@ -128,7 +170,7 @@ final class BoundPlan implements RowMerger {
       draft.set(column, draft.stored(column));
     }
     carryComparisonValues(draft, true);
-    draft.commit(all);
+    commit(draft);
   }
 
   private void carryComparisonValues(Draft draft, boolean evenTheEventsOwn) {
@@ -147,14 +189,29 @@ final class BoundPlan implements RowMerger {
     }
   }
 
-  private void checkArrayLengths(Draft draft) {
-    for (Column column : limitedArrays) {
-      int length = ArrayUtils.getLength(draft.merged(column));
-      if (length > maxArrayLength && length > ArrayUtils.getLength(draft.previous(column))) {
-        throw column.refusal(
-            RefusalCause.TOO_LONG,
-            "the array would have " + length + " values, and maxArrayLength is " + maxArrayLength);
-      }
+  private void commit(Draft draft) {
+    for (int i = 0; i < arrays.length; i++) {
+      checkLength(draft, arrays[i], growthLimits[i], capacities[i]);
+    }
+    draft.commit(all);
+  }
+
+  /** An array has grown when it is longer than both the event's and the stored one. */
+  private static void checkLength(Draft draft, Column column, int growthLimit, int capacity) {
+    int length = ArrayUtils.getLength(draft.merged(column));
+    boolean grewTooLong =
+        length > growthLimit
+            && length > ArrayUtils.getLength(draft.incoming(column))
+            && length > ArrayUtils.getLength(draft.previous(column));
+    if (grewTooLong || length > capacity) {
+      throw column.refusal(
+          RefusalCause.TOO_LONG,
+          "the array would have "
+              + length
+              + " values, and "
+              + (grewTooLong
+                  ? "maxArrayLength is " + growthLimit
+                  : "the consuming segment has room for " + capacity));
     }
   }
 }

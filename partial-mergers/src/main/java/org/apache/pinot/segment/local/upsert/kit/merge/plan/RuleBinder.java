@@ -21,14 +21,13 @@ import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.RuleMerging;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.AppendRule;
-import org.apache.pinot.segment.local.upsert.kit.merge.rules.ConcatRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
-import org.apache.pinot.segment.local.upsert.kit.merge.rules.Rules;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
+import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleTraits;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.RuleSpec;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
@@ -41,8 +40,6 @@ import org.jspecify.annotations.Nullable;
 /** Binds each merged column to its rule, and each sequence group to its version. */
 final class RuleBinder {
   private static final String DEFAULT_STRATEGY = "defaultPartialUpsertStrategy";
-  private static final Set<String> COUNT_REPEATS =
-      Set.of("increment", "product", "append", "concat");
 
   private final Table table;
   private final Settings settings;
@@ -71,10 +68,10 @@ final class RuleBinder {
     this.description = description;
   }
 
-  Merging bind() {
+  Merging bind(List<Settings.ForColumn<RuleChoice>> rules) {
     bindGroups();
     Map<Column, ColumnMerger> configured = new HashMap<>();
-    for (Settings.ForColumn<RuleSpec> setting : settings.rules) {
+    for (Settings.ForColumn<RuleChoice> setting : rules) {
       claims
           .claim(setting.key, setting.column)
           .flatMap(column -> setting.value.flatMap(spec -> bindSetting(setting.key, column, spec)))
@@ -162,7 +159,7 @@ final class RuleBinder {
     return ColumnMerger.replacing(column, Replacement.OVERWRITE, true);
   }
 
-  private Optional<ColumnMerger> bindSetting(String key, Column column, RuleSpec spec) {
+  private Optional<ColumnMerger> bindSetting(String key, Column column, RuleChoice spec) {
     if (spec.expression != null) {
       return row.formula(key, spec.expression)
           .flatMap(formula -> problems.attempt(key, () -> bindExpression(key, column, formula)));
@@ -189,7 +186,7 @@ final class RuleBinder {
     String key = named ? "partialUpsertStrategies." + column.name : DEFAULT_STRATEGY;
     if (!named && versionOf.containsKey(column) && table.defaultStrategy == Strategy.IGNORE) {
       // A default that keeps first values would leave the group's version nothing to decide.
-      return bindRule(key, column, column.field, RuleSpec.parse(key, "overwrite"), false);
+      return bindRule(key, column, column.field, RuleChoice.parse(key, "overwrite"), false);
     }
     FieldSpec stored =
         column.type == column.type.getStoredType()
@@ -197,12 +194,12 @@ final class RuleBinder {
             : new DimensionFieldSpec(column.name, column.type.getStoredType(), !column.array);
     try {
       return bindRule(
-          key, column, stored, RuleSpec.parse(key, table.strategyOf(column.name)), false);
+          key, column, stored, RuleChoice.parse(key, table.strategyOf(column.name)), false);
     } catch (InvalidSettingsException e) {
       String cause = e.problems().get(0).cause();
       if (!named) {
         problems.warn(key, cause, "The column is overwritten; give it a rule of its own");
-        return bindRule(key, column, stored, RuleSpec.parse(key, "overwrite"), false);
+        return bindRule(key, column, stored, RuleChoice.parse(key, "overwrite"), false);
       }
       problems.warn(key, cause, "Choose another strategy; until then its updates are refused");
       describe(column, table.strategyOf(column.name), false);
@@ -216,7 +213,7 @@ final class RuleBinder {
   }
 
   private ColumnMerger bindRule(
-      String key, Column column, FieldSpec field, RuleSpec spec, boolean isSetting) {
+      String key, Column column, FieldSpec field, RuleChoice spec, boolean isSetting) {
     if (spec.replacement != null) {
       if (isSetting && spec.replacement == Replacement.IGNORE) {
         claims.requireNullable(key, column);
@@ -235,33 +232,26 @@ final class RuleBinder {
       throw options.problem(
           "rule " + rule.name() + " failed to start (" + e + ")", "Check its column and options");
     }
-    if (isSetting && !(rule.name().equals("increment") && isZero(column.standIn))) {
+    RuleTraits traits = spec.traits();
+    if (isSetting && !traits.isNeutral(column.standIn)) {
       claims.requireNullable(key, column);
     }
-    if (Rules.isBuiltIn(rule)) {
-      checkGrowthAndRepeats(key, column, rule, options);
-    }
+    checkGrowthAndRepeats(key, column, rule, traits, options);
     describe(column, options.describe(), isSetting);
-    return ColumnMerger.combining(column, combiner, Rules.isBuiltIn(rule));
-  }
-
-  private static boolean isZero(Object value) {
-    return value instanceof Number && ((Number) value).doubleValue() == 0;
+    return ColumnMerger.combining(column, combiner, traits.givesStoredForm());
   }
 
   private void checkGrowthAndRepeats(
-      String key, Column column, MergeRule rule, RuleOptions options) {
+      String key, Column column, MergeRule rule, RuleTraits traits, RuleOptions options) {
     String use = rule.name() + " on '" + column.name + "'";
-    if (rule.options().contains(AppendRule.LIMIT)
+    if (traits.growsArray()
         && options.wholeNumber(AppendRule.LIMIT, 1, settings.maxArrayLength).isEmpty()) {
       problems.warn(
           key,
           use + " has no limit, so past " + settings.maxArrayLength + " values events are refused",
           "Use " + rule.name() + "(limit=N) to keep the newest N");
     }
-    if (COUNT_REPEATS.contains(rule.name())
-        && !options.flag(ConcatRule.DISTINCT)
-        && !settings.has(Setting.EVENT_ID)) {
+    if (traits.countsRepeats(options) && !settings.has(Setting.EVENT_ID)) {
       problems.warn(
           key,
           use + " counts an event again when it is delivered again",

@@ -67,7 +67,7 @@ public abstract class ColumnMerger {
     };
   }
 
-  public static ColumnMerger combining(Column column, Combiner combiner, boolean builtIn) {
+  public static ColumnMerger combining(Column column, Combiner combiner, boolean givesStoredForm) {
     return new ColumnMerger(column) {
       @Override
       void newer(Draft draft) {
@@ -86,7 +86,8 @@ public abstract class ColumnMerger {
         if (result == null || result == incoming || Objects.deepEquals(result, previous)) {
           draft.set(column, result == null || result == incoming ? result : previous);
         } else {
-          draft.set(column, builtIn ? column.toStoredFromRule(result) : column.toStored(result));
+          draft.set(
+              column, givesStoredForm ? column.toStoredFromRule(result) : column.toStored(result));
         }
       }
 

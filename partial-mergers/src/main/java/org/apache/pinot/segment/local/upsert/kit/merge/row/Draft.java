@@ -22,6 +22,7 @@ public final class Draft {
 
   private static final Null NULL = new Null(null);
 
+  public final EventKind kind;
   final GenericRow event;
   private final @Nullable StoredRow storedRow;
   private final boolean live;
@@ -32,9 +33,11 @@ public final class Draft {
 
   public Draft(
       int columnCount,
+      EventKind kind,
       GenericRow event,
       @Nullable StoredRow storedRow,
       @Nullable Placeholder placeholder) {
+    this.kind = kind;
     this.event = event;
     this.storedRow = storedRow;
     this.placeholder = placeholder;
@@ -73,7 +76,7 @@ public final class Draft {
   public @Nullable Object stored(Column column) {
     Object value = stored[column.position];
     if (value == null) {
-      value = wrap(storedRow == null ? null : storedRow.value(column.position));
+      value = wrap(storedRow == null ? null : column.fromSegment(storedRow.value(column.position)));
       stored[column.position] = value;
     }
     return value == NULL ? null : value;
@@ -115,7 +118,8 @@ public final class Draft {
   public void carryComparison(Column column) {
     Object value = stored(column);
     if (value == null && storedRow != null) {
-      changes[column.position] = new Null(storedRow.valueOrDefault(column.position));
+      changes[column.position] =
+          new Null(column.fromSegment(storedRow.valueOrDefault(column.position)));
     } else {
       set(column, value);
     }

@@ -29,7 +29,7 @@ public final class OwnMerging implements Merging {
   }
 
   @Override
-  public void merge(Draft draft, boolean late) {
+  public void merge(Draft draft) {
     if (!draft.hasPrevious()) {
       return;
     }

@@ -47,11 +47,11 @@ public final class RuleMerging implements Merging {
   }
 
   @Override
-  public void merge(Draft draft, boolean late) {
+  public void merge(Draft draft) {
     ClearList.Clears clears = clearList == null ? null : clearList.read(draft);
     merge(
         draft.hasPrevious() ? ungrouped : ungroupedOnFirstRow,
-        late ? Age.OLDER : Age.NEWER,
+        draft.kind.isLate() ? Age.OLDER : Age.NEWER,
         draft,
         clears);
     for (Group group : groups) {

@@ -48,13 +48,16 @@ public final class SeenIds {
    * A late event's id goes in front. Forgetting it is safe, because a full list turns every late
    * event away, while a forgotten id at the row's own comparison value would be applied again.
    */
-  public void remember(Draft draft, @Nullable Object id, boolean late) {
+  public void remember(Draft draft, @Nullable Object id) {
     if (id == null) {
       draft.set(seenColumn, draft.stored(seenColumn));
       return;
     }
     Object[] added = {id};
-    Object[] ids = late ? AppendRule.join(added, seen(draft)) : AppendRule.join(seen(draft), added);
+    Object[] ids =
+        draft.kind.isLate()
+            ? AppendRule.join(added, seen(draft))
+            : AppendRule.join(seen(draft), added);
     draft.set(seenColumn, AppendRule.newest(ids, keep));
   }
 

@@ -8,7 +8,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
 import org.apache.pinot.spi.data.FieldSpec;
 
 /** {@code append}: values in order of arrival, the oldest dropped past the limit. */
-public final class AppendRule implements MergeRule {
+public final class AppendRule implements MergeRule, RuleTraits {
   public static final String LIMIT = "limit";
 
   @Override
@@ -19,6 +19,16 @@ public final class AppendRule implements MergeRule {
   @Override
   public Set<String> options() {
     return Set.of(LIMIT);
+  }
+
+  @Override
+  public boolean countsRepeats(RuleOptions options) {
+    return true;
+  }
+
+  @Override
+  public boolean growsArray() {
+    return true;
   }
 
   @Override

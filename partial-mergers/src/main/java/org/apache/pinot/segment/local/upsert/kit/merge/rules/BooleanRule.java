@@ -8,7 +8,7 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.BooleanUtils;
 
 /** {@code bool_and} and {@code bool_or}. */
-public final class BooleanRule implements MergeRule {
+final class BooleanRule implements MergeRule, RuleTraits {
   private final String name;
 
   /** Once stored, this value stays. */
@@ -22,6 +22,11 @@ public final class BooleanRule implements MergeRule {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public boolean needsBoolean() {
+    return true;
   }
 
   @Override

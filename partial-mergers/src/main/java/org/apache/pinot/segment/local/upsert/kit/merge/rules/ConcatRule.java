@@ -10,8 +10,8 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** {@code concat}: text joined by a separator, optionally without repeated parts. */
-public final class ConcatRule implements MergeRule {
-  public static final String DISTINCT = "distinct";
+final class ConcatRule implements MergeRule, RuleTraits {
+  private static final String DISTINCT = "distinct";
   private static final String SEPARATOR = "separator";
 
   @Override
@@ -22,6 +22,11 @@ public final class ConcatRule implements MergeRule {
   @Override
   public Set<String> options() {
     return Set.of(SEPARATOR, DISTINCT);
+  }
+
+  @Override
+  public boolean countsRepeats(RuleOptions options) {
+    return !options.flag(DISTINCT);
   }
 
   @Override

@@ -9,7 +9,7 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** {@code max} and {@code min}. */
-final class ExtremeRule implements MergeRule {
+final class ExtremeRule implements MergeRule, RuleTraits {
   private final String name;
   private final IntPredicate keepsStored;
 

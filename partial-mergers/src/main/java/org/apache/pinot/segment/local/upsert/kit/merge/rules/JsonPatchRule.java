@@ -7,13 +7,13 @@ import java.util.Map;
 import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Json;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.JsonColumn;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** {@code json_patch}: RFC 7396 merge patch. */
-final class JsonPatchRule implements MergeRule {
+final class JsonPatchRule implements MergeRule, RuleTraits {
   @Override
   public String name() {
     return "json_patch";
@@ -22,7 +22,7 @@ final class JsonPatchRule implements MergeRule {
   @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(DataType.JSON, DataType.STRING);
-    Json json = new Json(column);
+    JsonColumn json = new JsonColumn(column);
     return new Combiner() {
       @Override
       public Object merge(Object stored, Object incoming) {

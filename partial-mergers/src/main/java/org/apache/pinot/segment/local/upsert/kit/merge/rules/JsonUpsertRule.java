@@ -9,12 +9,12 @@ import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Json;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.JsonColumn;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** {@code json_upsert}: an array of objects, where an object replaces the one with its key. */
-final class JsonUpsertRule implements MergeRule {
+final class JsonUpsertRule implements MergeRule, RuleTraits {
   private static final String KEY = "key";
 
   @Override
@@ -38,7 +38,7 @@ final class JsonUpsertRule implements MergeRule {
                     options.problem(
                         "json_upsert needs the member that identifies an object",
                         "Name it, as in json_upsert(key=sku)"));
-    Json json = new Json(column);
+    JsonColumn json = new JsonColumn(column);
     return new Combiner() {
       @Override
       public Object merge(Object stored, Object incoming) {
@@ -52,7 +52,7 @@ final class JsonUpsertRule implements MergeRule {
     };
   }
 
-  private static String upsert(Json json, String key, Object... oldestFirst) {
+  private static String upsert(JsonColumn json, String key, Object... oldestFirst) {
     Map<Object, JsonNode> byKey = new LinkedHashMap<>();
     for (Object text : oldestFirst) {
       JsonNode value = json.parse(text);

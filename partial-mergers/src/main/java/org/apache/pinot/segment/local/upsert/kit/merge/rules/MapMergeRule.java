@@ -9,7 +9,7 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** {@code map_merge}: the keys of both maps, with the newer value for a key in both. */
-final class MapMergeRule implements MergeRule {
+final class MapMergeRule implements MergeRule, RuleTraits {
   @Override
   public String name() {
     return "map_merge";

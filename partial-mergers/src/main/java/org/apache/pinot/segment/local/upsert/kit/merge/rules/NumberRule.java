@@ -10,11 +10,13 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** {@code increment} and {@code product}. */
-final class NumberRule implements MergeRule {
+final class NumberRule implements MergeRule, RuleTraits {
   private final String name;
   private final BinaryOperator<Number> operation;
+  private final boolean startsFromZero;
 
-  NumberRule(String name, BinaryOperator<Number> operation) {
+  NumberRule(String name, BinaryOperator<Number> operation, boolean startsFromZero) {
+    this.startsFromZero = startsFromZero;
     this.name = name;
     this.operation = operation;
   }
@@ -22,6 +24,16 @@ final class NumberRule implements MergeRule {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public boolean countsRepeats(RuleOptions options) {
+    return true;
+  }
+
+  @Override
+  public boolean isNeutral(Object value) {
+    return startsFromZero && value instanceof Number && ((Number) value).doubleValue() == 0;
   }
 
   @Override

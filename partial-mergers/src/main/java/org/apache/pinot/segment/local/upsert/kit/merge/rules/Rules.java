@@ -15,11 +15,11 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.transform.Arithmetic;
 
 /** Finds rules by name: the kit's own first, then those on the class path. */
-public final class Rules {
+final class Rules {
   private static final List<MergeRule> BUILT_IN =
       List.of(
-          new NumberRule("increment", Arithmetic::add),
-          new NumberRule("product", Arithmetic::multiply),
+          new NumberRule("increment", Arithmetic::add, true),
+          new NumberRule("product", Arithmetic::multiply, false),
           new ExtremeRule("max", order -> order > 0),
           new ExtremeRule("min", order -> order < 0),
           new BooleanRule("bool_and", false),
@@ -36,11 +36,7 @@ public final class Rules {
 
   private Rules() {}
 
-  public static boolean isBuiltIn(MergeRule rule) {
-    return BUILT_IN.contains(rule);
-  }
-
-  public static MergeRule find(String setting, String name) {
+  static MergeRule find(String setting, String name) {
     List<MergeRule> matches = named(name, BUILT_IN);
     if (!matches.isEmpty()) {
       return matches.get(0);

@@ -10,7 +10,7 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** The union of serialized sets of type {@code S}. Bytes that hold no such set refuse the event. */
-abstract class SketchRule<S> implements MergeRule {
+abstract class SketchRule<S> implements MergeRule, RuleTraits {
   /** What the bytes should hold, for messages. */
   abstract String format();
 

@@ -17,7 +17,7 @@ import org.apache.pinot.spi.data.FieldSpec;
  * {@code union}: distinct values, sorted as Pinot sorts them. With a limit they are kept in the
  * order in which they were last seen, since nothing else records which are the newest.
  */
-final class UnionRule implements MergeRule {
+final class UnionRule implements MergeRule, RuleTraits {
   @Override
   public String name() {
     return "union";
@@ -26,6 +26,11 @@ final class UnionRule implements MergeRule {
   @Override
   public Set<String> options() {
     return Set.of(AppendRule.LIMIT);
+  }
+
+  @Override
+  public boolean growsArray() {
+    return true;
   }
 
   @Override

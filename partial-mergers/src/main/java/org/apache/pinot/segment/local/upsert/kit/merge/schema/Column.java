@@ -2,11 +2,13 @@ package org.apache.pinot.segment.local.upsert.kit.merge.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.transform.EvaluationException;
@@ -24,6 +26,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A physical column of one schema, and what it takes for a computed value to be stored in it. */
 public final class Column {
+  private static final Map<DataType, Class<?>> STORED_CLASSES =
+      Map.of(
+          DataType.INT, Integer.class,
+          DataType.LONG, Long.class,
+          DataType.FLOAT, Float.class,
+          DataType.DOUBLE, Double.class,
+          DataType.BIG_DECIMAL, BigDecimal.class,
+          DataType.STRING, String.class,
+          DataType.BYTES, byte[].class,
+          DataType.MAP, Map.class);
+
   public final int position;
   public final String name;
   public final FieldSpec field;
@@ -38,8 +51,9 @@ public final class Column {
   public final int maxLength;
 
   private final @Nullable DateTimeFormatSpec timeFormat;
+  private final Class<?> storedClass;
   private final boolean hasSpecialValues;
-  private final Json json;
+  private final JsonColumn json;
 
   Column(
       int position,
@@ -55,12 +69,13 @@ public final class Column {
     name = field.getName();
     type = field.getDataType();
     array = isArray(field);
+    storedClass = STORED_CLASSES.getOrDefault(type.getStoredType(), Object.class);
     maxLength =
         field.getEffectiveMaxLengthExceedStrategy() == MaxLengthExceedStrategy.NO_ACTION
             ? Integer.MAX_VALUE
             : field.getEffectiveMaxLength();
     hasSpecialValues = SpecialValueTransformerUtils.needsTransformation(field);
-    json = new Json(field);
+    json = new JsonColumn(field);
   }
 
   public static boolean isArray(FieldSpec field) {
@@ -69,6 +84,25 @@ public final class Column {
 
   public static String typeOf(FieldSpec field) {
     return (isArray(field) ? "multi-value " : "") + field.getDataType();
+  }
+
+  /** The type of column whose stored form this is, if any. */
+  public static Optional<DataType> typeHolding(Object value) {
+    return STORED_CLASSES.entrySet().stream()
+        .filter(entry -> entry.getValue().isInstance(value))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** A stored value, converted if its segment dates from when the column had another type. */
+  public @Nullable Object fromSegment(@Nullable Object value) {
+    if (value instanceof Object[]) {
+      Object[] elements = (Object[]) value;
+      return array && (elements.length == 0 || storedClass.isInstance(elements[0]))
+          ? value
+          : toStored(value);
+    }
+    return !array && storedClass.isInstance(value) ? value : toStored(value);
   }
 
   /** Converts any value to Pinot's stored form. NaN and empty arrays are NULL, as at ingestion. */

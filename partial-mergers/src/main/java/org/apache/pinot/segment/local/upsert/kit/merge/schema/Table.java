@@ -53,13 +53,15 @@ public final class Table {
   }
 
   public static Table of(TableConfig config, UpsertConfig upsert, Schema schema) {
-    List<String> comparison = upsert.getComparisonColumns();
-    if (comparison == null) {
-      String time = config.getValidationConfig().getTimeColumnName();
-      comparison = time == null ? List.of() : List.of(time);
-    }
     List<String> keys = Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
-    return new Table(keys, comparison, upsert, config);
+    return new Table(keys, comparisonColumnsOf(config), upsert, config);
+  }
+
+  /** Those that are named, or else the time column, or else none. */
+  public static List<String> comparisonColumnsOf(TableConfig config) {
+    List<String> named = Objects.requireNonNull(config.getUpsertConfig()).getComparisonColumns();
+    String time = config.getValidationConfig().getTimeColumnName();
+    return named != null ? named : time == null ? List.of() : List.of(time);
   }
 
   /** The part that a column plays in Pinot's own upsert logic, if any. */

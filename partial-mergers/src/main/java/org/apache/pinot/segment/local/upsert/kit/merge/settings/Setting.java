@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 
-/** The names that {@code metadataManagerConfigs} may hold for merging. */
+/** The names that {@code metadataManagerConfigs} may hold. */
 public enum Setting {
   MERGE("merge."),
   SEQUENCE("sequence."),
@@ -19,8 +19,8 @@ public enum Setting {
   UNAVAILABLE_VALUE("unavailableValue"),
   CLEAR_LIST("clearListColumn"),
   MAX_ARRAY_LENGTH("maxArrayLength"),
-  /** Read by the key index. */
-  INDEX("index.");
+  MAX_MEMORY("index.maxMemory"),
+  SPILL_DIR("index.spillDir");
 
   /** The whole key, or its beginning when it ends in a dot. */
   public final String key;
@@ -37,15 +37,18 @@ public enum Setting {
         .findFirst();
   }
 
+  /** Whether the key is meant for the index, be it a setting or not. */
+  public static boolean isOfIndex(String typed) {
+    return Names.fold(typed).startsWith("index.");
+  }
+
   /** The remedy for a key that is no setting. */
   static String suggest(String typed) {
     String rest = typed.substring(typed.indexOf('.') + 1);
-    List<String> whole = new ArrayList<>(List.of("index.maxMemory", "index.spillDir"));
+    List<String> whole = new ArrayList<>();
     List<String> prefixes = new ArrayList<>();
     for (Setting setting : values()) {
-      if (setting != INDEX) {
-        (setting.isPrefix() ? prefixes : whole).add(setting.key);
-      }
+      (setting.isPrefix() ? prefixes : whole).add(setting.key);
     }
     List<String> listed = new ArrayList<>(whole);
     prefixes.forEach(prefix -> listed.add(prefix + "<column>"));
@@ -53,6 +56,10 @@ public enum Setting {
     Names.nearest(typed.substring(0, typed.indexOf('.') + 1), prefixes)
         .ifPresent(prefix -> whole.add(prefix + rest));
     return Names.suggest(typed, whole, "Remove it, or use one of " + String.join(", ", listed));
+  }
+
+  boolean isAboutMerging() {
+    return !isOfIndex(key);
   }
 
   boolean isPrefix() {

@@ -1,7 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.settings;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -9,18 +11,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
+import org.apache.pinot.spi.utils.DataSizeUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A table's merge settings, parsed once. Column names are still as they were typed. */
+/** A table's settings, parsed once. Column names are still as they were typed. */
 public final class Settings {
   /** The most values that every Pinot server takes in one array. */
-  static final int PINOT_ARRAY_LIMIT = 1000;
+  public static final int PINOT_ARRAY_LIMIT = 1000;
 
   private static final int DEFAULT_KEEP = 100;
 
@@ -35,6 +40,12 @@ public final class Settings {
       this.column = key.substring(key.indexOf('.') + 1).strip();
       this.value = value;
     }
+
+    /** The same setting with its value taken a step further; a mistake on the way is noted. */
+    public <U> ForColumn<U> map(Problems problems, Function<T, U> step) {
+      return new ForColumn<>(
+          key, value.flatMap(parsed -> problems.attempt(key, () -> step.apply(parsed))));
+    }
   }
 
   public final List<ForColumn<RuleSpec>> rules;
@@ -44,6 +55,8 @@ public final class Settings {
   public final boolean mergesLateEvents;
   public final int keep;
   public final int maxArrayLength;
+  public final OptionalLong maxIndexBytes;
+  public final Optional<Path> spillDir;
 
   /** For each setting, its keys as typed and their values. */
   private final Map<Setting, Map<String, String>> given = new EnumMap<>(Setting.class);
@@ -65,10 +78,44 @@ public final class Settings {
     }
     keep = count(Setting.KEEP, DEFAULT_KEEP, problems);
     maxArrayLength = count(Setting.MAX_ARRAY_LENGTH, PINOT_ARRAY_LIMIT, problems);
+    maxIndexBytes = size(Setting.MAX_MEMORY.key, text(Setting.MAX_MEMORY).orElse(null), problems);
+    spillDir = text(Setting.SPILL_DIR).flatMap(text -> spillDir(text, problems));
     rules.forEach(
         rule -> checkFunctions(rule.key, rule.value.map(spec -> spec.expression), problems));
     transforms.forEach(transform -> checkFunctions(transform.key, transform.value, problems));
     checkFunctions(Setting.MERGE_IF.key, mergeIf, problems);
+  }
+
+  /** For merging alone, where whatever is said of the index is ignored. */
+  public static Settings withoutIndex(@Nullable Map<String, String> configs, Problems problems) {
+    return new Settings(
+        configs == null ? null : Maps.filterKeys(configs, key -> !Setting.isOfIndex(key)),
+        problems);
+  }
+
+  /** Reads a size such as 8GB, of a table's setting or a server's; empty if absent or wrong. */
+  public static OptionalLong size(String key, @Nullable String text, Problems problems) {
+    if (text == null) {
+      return OptionalLong.empty();
+    }
+    try {
+      return OptionalLong.of(
+          DataSizeUtils.toBytes(text.strip().replaceFirst("(?i)\\s*([KMGTP])i?", "$1")));
+    } catch (IllegalArgumentException e) {
+      problems.add(key, "'" + text + "' is no size", "Write it like 512MB or 8GB");
+      return OptionalLong.empty();
+    }
+  }
+
+  private static Optional<Path> spillDir(String text, Problems problems) {
+    if (text.indexOf('\0') < 0 && Path.of(text).isAbsolute()) {
+      return Optional.of(Path.of(text));
+    }
+    problems.add(
+        Setting.SPILL_DIR.key,
+        "'" + text + "' is no absolute path",
+        "Name a directory on a local disk");
+    return Optional.empty();
   }
 
   public boolean has(Setting setting) {
@@ -84,8 +131,7 @@ public final class Settings {
 
   /** The keys of everything but the index's settings. */
   public List<String> mergeKeys() {
-    return keysOf(
-        given.keySet().stream().filter(each -> each != Setting.INDEX).toArray(Setting[]::new));
+    return keysOf(given.keySet().stream().filter(Setting::isAboutMerging).toArray(Setting[]::new));
   }
 
   public Optional<String> text(Setting setting) {
@@ -97,12 +143,11 @@ public final class Settings {
     String text = value == null ? "" : value.strip();
     if (setting == null) {
       problems.add(key, "there is no such setting", Setting.suggest(key));
-    } else if (text.isEmpty() && setting != Setting.INDEX) {
+    } else if (text.isEmpty()) {
       problems.add(key, "it has no value", "Give it one or remove it");
     } else {
       Map<String, String> same = given.computeIfAbsent(setting, unused -> new LinkedHashMap<>());
-      if (setting != Setting.INDEX
-          && (same.containsKey(key) || (!setting.isPrefix() && !same.isEmpty()))) {
+      if (same.containsKey(key) || (!setting.isPrefix() && !same.isEmpty())) {
         problems.add(key, "it is given twice, in different spellings", "Keep one");
       }
       same.put(key, text);

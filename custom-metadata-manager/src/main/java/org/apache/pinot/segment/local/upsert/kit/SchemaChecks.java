@@ -1,0 +1,89 @@
+package org.apache.pinot.segment.local.upsert.kit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.spi.index.FieldIndexConfigs;
+import org.apache.pinot.segment.spi.index.FieldIndexConfigsUtil;
+import org.apache.pinot.segment.spi.index.StandardIndexes;
+import org.apache.pinot.spi.config.table.HashFunction;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.utils.CommonConstants;
+import org.apache.pinot.spi.utils.PinotMd5Mode;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what is wrong with a table apart from the kit's own settings. */
+final class SchemaChecks {
+  private SchemaChecks() {}
+
+  /** Returns whether the key and comparison columns are fit for use. */
+  static boolean checkColumns(Schema schema, List<String> comparisonColumns, Problems problems) {
+    List<String> key = Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
+    boolean fit = !key.isEmpty();
+    if (!fit) {
+      problems.add("primaryKeyColumns", "the schema has none", "Name the key's columns");
+    }
+    for (String column : key) {
+      fit &= checkScalar("primaryKeyColumns", column, schema, problems);
+    }
+    for (String column : comparisonColumns) {
+      fit &= checkScalar("comparisonColumns", column, schema, problems);
+    }
+    return fit;
+  }
+
+  private static boolean checkScalar(
+      String setting, String column, Schema schema, Problems problems) {
+    FieldSpec field = schema.getFieldSpecFor(column);
+    if (field == null || !field.isSingleValueField() || field.getDataType() == DataType.MAP) {
+      problems.add(
+          setting,
+          "'" + column + "' is no single-value column of the schema",
+          "Name a column that holds one plain value");
+      return false;
+    }
+    return true;
+  }
+
+  static void checkConfig(
+      TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
+    if (upsert.getHashFunction() == HashFunction.MD5 && PinotMd5Mode.isPinotMd5Disabled()) {
+      problems.add(
+          "hashFunction",
+          "MD5 is switched off by " + CommonConstants.CONFIG_OF_PINOT_MD5_DISABLED,
+          "Switch it on, or make a new table with another hash function");
+    }
+    if (upsert.isEnableCommitTimeCompaction()) {
+      Map<String, FieldIndexConfigs> indexes =
+          FieldIndexConfigsUtil.createIndexConfigsByColName(table, schema);
+      for (FieldSpec field : schema.getAllFieldSpecs()) {
+        if (field.getDataType() == DataType.BYTES
+            && consumesWithDictionary(field, indexes.get(field.getName()))) {
+          problems.add(
+              "enableCommitTimeCompaction",
+              "Pinot fails every commit, because BYTES column '"
+                  + field.getName()
+                  + "' is dictionary-encoded",
+              field.isSingleValueField()
+                  ? "Add it to noDictionaryColumns, with no inverted index, or turn compaction"
+                      + " off"
+                  : "Turn compaction off: a multi-value BYTES column always consumes with"
+                      + " one");
+        }
+      }
+    }
+  }
+
+  private static boolean consumesWithDictionary(
+      FieldSpec field, @Nullable FieldIndexConfigs indexes) {
+    return indexes == null
+        || !field.isSingleValueField()
+        || indexes.getConfig(StandardIndexes.dictionary()).isEnabled()
+        || indexes.getConfig(StandardIndexes.inverted()).isEnabled();
+  }
+}

@@ -1,0 +1,221 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+
+/**
+ * The index that holds every key whole, in native memory.
+ *
+ * <pre>
+ * word 0  the key's hash, which is the key itself for a WORD; for BYTES, 36 bits of hash and the
+ *         offset of the bytes
+ * word 1  the location; 0 marks an empty slot
+ * word 2  the comparison value, or the offset of its bytes
+ * then    the rest of a PAIR; then a counter, if the index has one
+ * </pre>
+ *
+ * <p>A slot has 24 bytes, or 32 for a PAIR, and shards are 76 to 90% full. Each is a linear-probing
+ * table kept in hash order, so a lookup costs about one cache miss, and growing is a sequential
+ * copy, which leaves dead entries behind. A shard splits at 1 MiB, which bounds every pause
+ * whatever the number of keys.
+ */
+public final class ExactKeyIndex implements KeyIndex {
+  private final PagePool pool;
+  private final IndexOwner owner;
+  private final ShardDirectory[] directories = new ShardDirectory[KeyForm.values().length];
+  private long size;
+
+  /** Counts the times that slots have moved, so that a handle knows when to look again. */
+  private long shifts;
+
+  // Written so that the compiler keeps the reads of touch().
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  public ExactKeyIndex(
+      PagePool pool, boolean comparisonIsBlob, boolean hasCounter, IndexOwner owner) {
+    this.pool = pool;
+    this.owner = owner;
+    for (KeyForm form : KeyForm.values()) {
+      SlotFormat format = new SlotFormat(form, comparisonIsBlob, hasCounter);
+      directories[form.ordinal()] = new ShardDirectory(new Shard(format, 0, pool));
+    }
+  }
+
+  @Override
+  public IndexEntry newEntry() {
+    return new Handle();
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  /** Whole shards: in a finer order, keys would crowd one end of a shard. */
+  @Override
+  public int groupBits(KeyForm form) {
+    return Math.max(0, directories[form.ordinal()].depth() - 1);
+  }
+
+  @Override
+  public void touch(EncodedKey[] keys, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += directoryOf(keys[i]).shardOf(keys[i].hash()).touch(keys[i]);
+    }
+    touched = sum;
+  }
+
+  @Override
+  public Scan scan() {
+    return new ShardScan();
+  }
+
+  private ShardDirectory directoryOf(EncodedKey key) {
+    return directories[key.form().ordinal()];
+  }
+
+  private void rebuild(ShardDirectory directory, long hash, int room) {
+    Shard old = directory.shardOf(hash);
+    IndexOwner filter = size > owner.liveEntries() ? owner : IndexOwner.KEEPS_ALL;
+    Shard[] replacements = new ShardRebuild(old, pool, filter).run(room);
+    directory.replace(hash, replacements);
+    size += Arrays.stream(replacements).mapToInt(Shard::size).sum() - old.size();
+    shifts++;
+  }
+
+  private final class Handle implements IndexEntry {
+    private EncodedKey key = new EncodedKey();
+    private Shard shard = directories[0].shardOf(0);
+    private int slot = ~0;
+    private long shiftsSeen;
+
+    @Override
+    public long seek(EncodedKey sought) {
+      key = sought;
+      find();
+      assert slot < 0 || owner.mayHold(location(), key) : "The index points to another key's row";
+      return location();
+    }
+
+    private void find() {
+      shard = directoryOf(key).shardOf(key.hash());
+      slot = shard.find(key);
+      shiftsSeen = shifts;
+    }
+
+    private void follow() {
+      if (shiftsSeen != shifts) {
+        find();
+      }
+    }
+
+    @Override
+    public long location() {
+      follow();
+      return slot < 0 ? 0 : shard.locationAt(slot);
+    }
+
+    @Override
+    public boolean readComparison(ComparisonValue out) {
+      follow();
+      return shard.readComparison(slot, out);
+    }
+
+    @Override
+    public void reserve(ComparisonValue value) {
+      follow();
+      int valueBytes = shard.format.blobBytesOf(value);
+      if (slot >= 0 && valueBytes == 0) {
+        return;
+      }
+      int blobBytes = valueBytes + shard.format.blobBytesOf(key);
+      if ((slot < 0 && shard.isFull())
+          || (blobBytes > 0
+              && (shard.blobs.isWasteful() || ShardRebuild.hasOutgrownBlobs(shard)))) {
+        rebuild(directoryOf(key), key.hash(), 1);
+        find();
+      }
+      shard.reserveSlot();
+      shard.blobs.reserve(blobBytes);
+    }
+
+    @Override
+    public void put(ComparisonValue value, long location) {
+      reserve(value);
+      if (slot >= 0) {
+        shard.update(slot, value, location);
+      } else {
+        slot = ~slot;
+        shard.insert(slot, key, value, location);
+        size++;
+        shiftsSeen = ++shifts;
+      }
+    }
+
+    @Override
+    public void relocate(long location) {
+      follow();
+      shard.slots.setWord(slot + SlotFormat.LOCATION, location);
+    }
+
+    @Override
+    public void dropComparison() {
+      follow();
+      shard.dropComparison(slot);
+    }
+
+    @Override
+    public long counter() {
+      follow();
+      return shard.slots.getWord(slot + shard.format.words - 1);
+    }
+
+    @Override
+    public void setCounter(long counter) {
+      follow();
+      shard.slots.setWord(slot + shard.format.words - 1, counter);
+    }
+  }
+
+  /** Takes one shard a step. */
+  private final class ShardScan implements Scan {
+    private final Handle entry = new Handle();
+    private int form;
+    private long nextHash;
+
+    @Override
+    public boolean hasNext() {
+      return form < directories.length;
+    }
+
+    @Override
+    public void step(Consumer<IndexEntry> visitor) {
+      ShardDirectory directory = directories[form];
+      long hash = nextHash;
+      Shard shard = directory.shardOf(hash);
+      nextHash += 2 * (1L << (Long.SIZE - 1 - shard.depth));
+      if (nextHash == 0) {
+        form++;
+      }
+      entry.shard = shard;
+      entry.shiftsSeen = shifts;
+      int live = 0;
+      for (int slot = 0; slot < shard.endWord(); slot += shard.format.words) {
+        long location = shard.locationAt(slot);
+        if (location != 0 && owner.isLive(location)) {
+          entry.slot = slot;
+          visitor.accept(entry);
+          live += owner.isLive(shard.locationAt(slot)) ? 1 : 0;
+        }
+      }
+      if (shard.size() - live > shard.size() / 8) {
+        rebuild(directory, hash, 0);
+      }
+    }
+  }
+}

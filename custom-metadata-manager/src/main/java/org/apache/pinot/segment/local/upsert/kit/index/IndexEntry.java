@@ -1,0 +1,31 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+
+/** A reusable handle on one key's entry. It stays on its key, whatever other handles do. */
+public interface IndexEntry {
+  /** Turns to a key, which must not change while it is in use, and returns its location. */
+  long seek(EncodedKey key);
+
+  /** 0 if the key has no entry. */
+  long location();
+
+  /** Returns false if the value was dropped, and must be read from the row. */
+  boolean readComparison(ComparisonValue out);
+
+  /** Gets the memory that {@link #put} would need. */
+  void reserve(ComparisonValue value);
+
+  void put(ComparisonValue value, long location);
+
+  /** Changes an existing entry's location. Needs no memory. */
+  void relocate(long location);
+
+  /** Forgets an existing entry's comparison value until the next put. Needs no memory. */
+  void dropComparison();
+
+  /** Of an index that has counters; undefined until set. */
+  long counter();
+
+  void setCounter(long counter);
+}

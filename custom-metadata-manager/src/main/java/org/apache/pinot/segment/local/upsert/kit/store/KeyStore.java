@@ -1,0 +1,242 @@
+package org.apache.pinot.segment.local.upsert.kit.store;
+
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentColumns;
+import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where each key of one partition is.
+ *
+ * <p>Everything here is read and changed under one lock, unless it says otherwise. A readable
+ * segment is not destroyed, and stops being readable only under the lock, so the lock's holder may
+ * read any of them. Long jobs take the lock for one batch or shard at a time; it is fair, so that
+ * the consumer gets in between.
+ */
+public final class KeyStore {
+  private final Lock lock = new ReentrantLock(true);
+  private final SegmentRegistry segments = new SegmentRegistry();
+  private final UpsertColumns columns;
+  private final long readerLimit;
+  private final MoveListener listener;
+  private final PagePool pool;
+  private final KeyIndex index;
+  private final Reclaimer reclaimer;
+  private final AtomicLong segmentChanges = new AtomicLong();
+  private volatile boolean stopped;
+
+  public KeyStore(
+      UpsertColumns columns,
+      MemoryBudget budget,
+      long readerLimit,
+      boolean hasCounters,
+      MoveListener listener) {
+    this.columns = columns;
+    this.readerLimit = readerLimit;
+    this.listener = listener;
+    pool = new PagePool(budget);
+    index = new ExactKeyIndex(pool, columns.comparisons().isBlob(), hasCounters, segments);
+    reclaimer = new Reclaimer(this, index, pool);
+  }
+
+  public void lock() {
+    lock.lock();
+  }
+
+  public void unlock() {
+    lock.unlock();
+  }
+
+  /** Runs under the lock; ends the calling job with a CancellationException after a stop. */
+  public <T> T call(Supplier<T> step) {
+    lock.lock();
+    try {
+      if (stopped) {
+        throw new CancellationException("The table is shutting down");
+      }
+      return step.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** As {@link #call}. */
+  public void run(Runnable step) {
+    call(
+        () -> {
+          step.run();
+          return true;
+        });
+  }
+
+  /** Needs no lock. */
+  public boolean isStopped() {
+    return stopped;
+  }
+
+  /** Ends all work: once this returns, no step under the lock reads a segment or the index. */
+  public void stop() {
+    lock.lock();
+    try {
+      stopped = true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public void close() {
+    lock.lock();
+    try {
+      stopped = true;
+      segments.matching(any -> true).forEach(this::retire);
+      pool.close();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public KeyCursor newCursor() {
+    return new KeyCursor(this, index.newEntry());
+  }
+
+  /**
+   * The one way in which a key moves. If memory runs out, nothing has changed.
+   *
+   * @param value null to keep the one that the key has, which needs no memory
+   * @param to {@link Location#NONE} removes the key
+   */
+  public void move(KeyCursor key, @Nullable ComparisonValue value, long to) {
+    long from = key.location();
+    TrackedSegment source = segments.at(from);
+    TrackedSegment target = segments.at(to);
+    if (value != null) {
+      key.entry.put(value, to);
+    } else {
+      key.entry.relocate(target == null ? Location.REMOVED : to);
+    }
+    segments.countMove(source, target);
+    listener.moved(source, from, target, to);
+  }
+
+  /** Moves a key to a row whose value is read when it is next needed. It cannot fail. */
+  public void moveBack(KeyCursor key, long to) {
+    key.entry.dropComparison();
+    move(key, null, to);
+  }
+
+  /** Removes a key and tells no listener, so that its row stays as it is. */
+  public void forget(KeyCursor key) {
+    segments.countMove(key.holder(), null);
+    key.entry.relocate(Location.REMOVED);
+  }
+
+  /** Reads a row's comparison value from its segment; false if that cannot be read. */
+  public boolean readComparison(long location, ComparisonValue out) {
+    TrackedSegment tracked = segments.at(location);
+    if (tracked == null || !tracked.isReadable()) {
+      return false;
+    }
+    if (tracked.hasWritten(Location.docId(location))) {
+      tracked.columns().readComparison(Location.docId(location), out);
+    } else {
+      out.copy(tracked.newestValue);
+    }
+    return true;
+  }
+
+  public void touch(RowBatch batch) {
+    index.touch(batch.keys, batch.count);
+  }
+
+  /** See {@link KeyIndex#groupBits}. Needs no lock. */
+  public int groupBits(KeyForm form) {
+    return index.groupBits(form);
+  }
+
+  /** Visits every key, taking the lock for a few at a time. A visitor may need no memory. */
+  public void forEachKey(Consumer<KeyCursor> visitor) {
+    KeyCursor cursor = call(this::newCursor);
+    reclaimer.walk(
+        entry -> {
+          cursor.entry = entry;
+          visitor.accept(cursor);
+        });
+  }
+
+  /** Needs no lock. */
+  public long keyCount() {
+    return segments.liveEntries();
+  }
+
+  /** Numbers a segment. It is provisional: consuming, or loading until {@link #seal}. */
+  public TrackedSegment register(
+      IndexSegment segment, long creationTime, @Nullable TrackedSegment replaces) {
+    TrackedSegment tracked =
+        new TrackedSegment(
+            segments.nextNumber(),
+            segment,
+            creationTime,
+            new SegmentColumns(segment, columns, creationTime, readerLimit),
+            new PreviousLocations(pool.newRegion()),
+            replaces);
+    segments.add(tracked);
+    segmentChanges.incrementAndGet();
+    return tracked;
+  }
+
+  public void seal(TrackedSegment loaded) {
+    change(loaded, TrackedSegment.State.SEALED);
+  }
+
+  /** Lets go of the segment and keeps its keys. */
+  public void setAway(TrackedSegment tracked) {
+    change(tracked, TrackedSegment.State.AWAY);
+  }
+
+  /** Lets go of the segment and of its keys, without reading either. */
+  public void retire(TrackedSegment tracked) {
+    change(tracked, TrackedSegment.State.GONE);
+    segments.remove(tracked);
+    reclaimer.startIfWorthwhile();
+  }
+
+  private void change(TrackedSegment tracked, TrackedSegment.State next) {
+    segments.change(tracked, next);
+    segmentChanges.incrementAndGet();
+  }
+
+  /** Goes up whenever a segment comes, goes or changes its state. Needs no lock. */
+  public long segmentChanges() {
+    return segmentChanges.get();
+  }
+
+  /** The segment of a location, or null if there is none. */
+  public @Nullable TrackedSegment segmentAt(long location) {
+    return segments.at(location);
+  }
+
+  /** In the order in which they were registered. Needs no lock. */
+  public List<TrackedSegment> segments(Predicate<TrackedSegment> filter) {
+    return segments.matching(filter);
+  }
+
+  /** Needs no lock. */
+  public @Nullable TrackedSegment find(IndexSegment segment) {
+    return segments.find(segment);
+  }
+}

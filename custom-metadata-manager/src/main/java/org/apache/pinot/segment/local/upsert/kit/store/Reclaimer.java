@@ -1,0 +1,79 @@
+package org.apache.pinot.segment.local.upsert.kit.store;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexEntry;
+import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Walks the index, which gives back the memory of keys that are gone. */
+final class Reclaimer {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Reclaimer.class);
+
+  // One thread for the server, alive only while it has work.
+  private static final Executor BACKGROUND =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          10,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("upsert-kit-reclaim").build());
+
+  private final KeyStore store;
+  private final KeyIndex index;
+  private final PagePool pool;
+  private final AtomicBoolean queued = new AtomicBoolean();
+
+  Reclaimer(KeyStore store, KeyIndex index, PagePool pool) {
+    this.store = store;
+    this.index = index;
+    this.pool = pool;
+  }
+
+  /** Walks in the background once a quarter of the entries belong to segments now gone. */
+  void startIfWorthwhile() {
+    if (!store.isStopped()
+        && store.keyCount() < index.size() * 3 / 4
+        && queued.compareAndSet(false, true)) {
+      BACKGROUND.execute(
+          () -> {
+            queued.set(false);
+            try {
+              walk(entry -> {});
+            } catch (CancellationException e) {
+              LOGGER.debug("The table stopped while its index was reclaimed", e);
+            }
+          });
+    }
+  }
+
+  void walk(Consumer<IndexEntry> visitor) {
+    KeyIndex.Scan scan = store.call(index::scan);
+    while (scan.hasNext()) {
+      tryStep(() -> scan.step(visitor));
+    }
+    AtomicBoolean shrank = new AtomicBoolean(true);
+    while (shrank.getAndSet(false)) {
+      tryStep(() -> shrank.set(pool.shrink()));
+    }
+  }
+
+  /** Copying to smaller pages needs a few spare ones; without them every key is still visited. */
+  private void tryStep(Runnable step) {
+    try {
+      store.run(step);
+    } catch (IndexMemoryError e) {
+      LOGGER.warn("The key index keeps its size for now: {}", e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package org.apache.pinot.segment.local.upsert.kit.store;
+
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's segments, and how many keys point to each. An index entry is live while its segment
+ * is registered, so retiring a segment removes all its keys at once.
+ */
+final class SegmentRegistry implements IndexOwner {
+  private final Int2ObjectOpenHashMap<TrackedSegment> byNumber = new Int2ObjectOpenHashMap<>();
+  private final Set<TrackedSegment> all = ConcurrentHashMap.newKeySet();
+  private final Map<IndexSegment, TrackedSegment> readable = new ConcurrentHashMap<>();
+  private final AtomicLong keys = new AtomicLong();
+  private int lastNumber;
+
+  int nextNumber() {
+    lastNumber = Math.incrementExact(lastNumber);
+    return lastNumber;
+  }
+
+  void add(TrackedSegment tracked) {
+    byNumber.put(tracked.number, tracked);
+    all.add(tracked);
+    readable.put(tracked.segment(), tracked);
+  }
+
+  /** Needs no lock. */
+  @Nullable TrackedSegment find(IndexSegment segment) {
+    return readable.get(segment);
+  }
+
+  void change(TrackedSegment tracked, TrackedSegment.State next) {
+    if (tracked.isReadable() && next != TrackedSegment.State.SEALED) {
+      readable.remove(tracked.segment());
+    }
+    tracked.become(next);
+  }
+
+  void remove(TrackedSegment tracked) {
+    if (all.remove(tracked)) {
+      byNumber.remove(tracked.number);
+      keys.addAndGet(-tracked.keys);
+    }
+  }
+
+  /** The segment of a location, or null if the location is not live. */
+  @Nullable TrackedSegment at(long location) {
+    return byNumber.get(Location.segmentNumber(location));
+  }
+
+  /** Oldest first. Needs no lock. */
+  List<TrackedSegment> matching(Predicate<TrackedSegment> filter) {
+    return all.stream()
+        .filter(filter)
+        .sorted(Comparator.comparingInt(tracked -> tracked.number))
+        .collect(Collectors.toList());
+  }
+
+  /** Counts a key that moved; null stands for not being in the index. */
+  void countMove(@Nullable TrackedSegment from, @Nullable TrackedSegment to) {
+    if (to != null) {
+      to.keys++;
+    }
+    if (from != null) {
+      from.keys--;
+    }
+    if (from == null || to == null) {
+      // Only the lock's holder writes, so a fence would buy nothing.
+      keys.lazySet(keys.get() + (to == null ? -1 : 1));
+    }
+  }
+
+  @Override
+  public boolean isLive(long location) {
+    return at(location) != null;
+  }
+
+  /** Needs no lock. */
+  @Override
+  public long liveEntries() {
+    return keys.get();
+  }
+
+  @Override
+  public boolean mayHold(long location, EncodedKey key) {
+    TrackedSegment tracked = at(location);
+    int docId = Location.docId(location);
+    if (tracked == null || !tracked.isReadable() || !tracked.hasWritten(docId)) {
+      return true;
+    }
+    EncodedKey stored = new EncodedKey();
+    tracked.columns().readKey(docId, stored);
+    return stored.isSameAs(key);
+  }
+}

@@ -1,0 +1,102 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import it.unimi.dsi.fastutil.objects.ReferenceOpenHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.pinot.segment.local.upsert.kit.store.Location;
+import org.apache.pinot.segment.local.upsert.kit.store.MoveListener;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
+/** Keeps the segments' bitmaps of valid rows in step with the keys. Under the store's lock. */
+final class Bitmaps implements MoveListener {
+  private final UpsertTable table;
+  private final PinotHost host;
+
+  /** The segments whose snapshots are out of date. */
+  private final Set<TrackedSegment> changed = new ReferenceOpenHashSet<>();
+
+  Bitmaps(UpsertTable table, PinotHost host) {
+    this.table = table;
+    this.host = host;
+  }
+
+  @Override
+  public void moved(
+      @Nullable TrackedSegment from,
+      long fromLocation,
+      @Nullable TrackedSegment to,
+      long toLocation) {
+    TrackedSegment losing = from != null && from.isReadable() ? from : null;
+    TrackedSegment gaining = to != null && to.isReadable() ? to : null;
+    if (losing != null && gaining != null && losing != gaining && standsIn(losing, gaining)) {
+      losing = null;
+    }
+    if (losing != null && gaining != null) {
+      host.supersede(
+          losing.segment(),
+          Location.docId(fromLocation),
+          gaining.segment(),
+          Location.docId(toLocation),
+          Location.isDeleted(toLocation));
+      markChanged(losing);
+    } else if (losing != null) {
+      invalidate(losing, fromLocation);
+    } else if (gaining != null) {
+      host.validate(gaining.segment(), Location.docId(toLocation), Location.isDeleted(toLocation));
+    }
+    if (losing != null && losing != to) {
+      showInOldCopy(losing, fromLocation, to, false);
+    }
+    if (gaining != null && gaining != from) {
+      showInOldCopy(gaining, toLocation, from, true);
+    }
+  }
+
+  /** Without a consistent view, queries see only the old copy of a segment until the swap. */
+  private boolean standsIn(TrackedSegment old, TrackedSegment copy) {
+    return copy.replaces() == old && !table.hasConsistentView;
+  }
+
+  /** When a key passes between a copy and a third segment, the copy's stand-in must follow. */
+  private void showInOldCopy(
+      TrackedSegment copy, long location, @Nullable TrackedSegment other, boolean valid) {
+    TrackedSegment old = copy.replaces();
+    if (old == null || old == other || !old.isReadable() || !standsIn(old, copy)) {
+      return;
+    }
+    long oldRow = copy.previous.get(Location.docId(location));
+    if (Location.isIn(oldRow, old) && valid) {
+      host.validate(old.segment(), Location.docId(oldRow), Location.isDeleted(oldRow));
+    } else if (Location.isIn(oldRow, old)) {
+      invalidate(old, oldRow);
+    }
+  }
+
+  void invalidate(TrackedSegment segment, long location) {
+    host.invalidate(segment.segment(), Location.docId(location));
+    markChanged(segment);
+  }
+
+  void markChanged(TrackedSegment segment) {
+    if (table.takesSnapshots && segment.isSealed()) {
+      changed.add(segment);
+    }
+  }
+
+  List<TrackedSegment> takeChanged() {
+    List<TrackedSegment> taken =
+        changed.stream().filter(TrackedSegment::isSealed).collect(Collectors.toList());
+    changed.clear();
+    return taken;
+  }
+
+  /** A copy of the segment's valid docs. */
+  static MutableRoaringBitmap validDocsOf(IndexSegment segment) {
+    return Objects.requireNonNull(segment.getValidDocIds()).getMutableRoaringBitmap();
+  }
+}

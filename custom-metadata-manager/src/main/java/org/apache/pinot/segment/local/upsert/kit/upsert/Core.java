@@ -1,0 +1,38 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+
+/** The parts that every policy of one partition works with. */
+final class Core {
+  final UpsertTable table;
+  final PinotHost host;
+  final PinotServer server;
+  final Bitmaps bitmaps;
+  final KeyStore store;
+  final Ranking ranking;
+  final SegmentJobs jobs = new SegmentJobs();
+
+  Core(UpsertTable table, PinotHost host, PinotServer server) {
+    this.table = table;
+    this.host = host;
+    this.server = server;
+    bitmaps = new Bitmaps(table, host);
+    store =
+        new KeyStore(table.columns, table.budget, table.readerLimit, table.countsSegments, bitmaps);
+    ranking = new Ranking(store, table.columns.comparisons(), host);
+  }
+
+  SegmentRows rowsOf(TrackedSegment tracked) {
+    return new SegmentRows(tracked.segment(), table.columns, tracked.creationTime);
+  }
+
+  /** For consistent deletes: one more segment holds the key, or its first does. */
+  void countSegment(KeyCursor key, boolean isFirst) {
+    if (table.countsSegments) {
+      key.setCounter(isFirst ? 1 : key.counter() + 1);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.spi.data.readers.GenericRow;
+
+/** Hears what became of each consumed event, on the consumer's thread and outside the lock. */
+public interface EventListener {
+  void onOutcome(MergeOutcome outcome);
+
+  /** The event is as it was before any merge. */
+  void onRefusal(GenericRow event, EventRefusedException refusal);
+}

@@ -1,0 +1,231 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.CancellationException;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
+import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
+import org.apache.pinot.segment.local.upsert.kit.store.Location;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A consumed event's two steps. {@link #prepare} does all that can fail, and changes no key; {@link
+ * #apply} moves the key, which a load may have moved in between.
+ */
+public final class EventPath {
+  private static final Logger LOGGER = LoggerFactory.getLogger(EventPath.class);
+
+  private final Core core;
+  private final KeyStore store;
+  private final Comparisons comparisons;
+  private final EventGate gate;
+  private final EventTargets targets;
+  private final EventKey event;
+  private final KeyCursor key;
+
+  /** Pinot may resume in the middle of a message, so a segment that met a fault takes no more. */
+  private final Map<TrackedSegment, Error> faults = new WeakHashMap<>();
+
+  private @Nullable EventMerger merger;
+  private @Nullable TrackedSegment target;
+  private @Nullable RecordInfo prepared;
+  private @Nullable GenericRow preparedRow;
+  private MergeOutcome outcome = MergeOutcome.APPLIED;
+
+  /** Where Pinot was to write the last event. */
+  private long lastRow = Location.NONE;
+
+  EventPath(Core core, EventGate gate) {
+    this.core = core;
+    this.gate = gate;
+    store = core.store;
+    comparisons = core.table.columns.comparisons();
+    targets = new EventTargets(core);
+    event = new EventKey(core.table.columns);
+    key = store.newCursor();
+  }
+
+  /** Makes a consuming segment known, as it should be before its first event. */
+  public void announce(MutableSegment segment) {
+    store.lock();
+    try {
+      if (!store.isStopped()) {
+        targets.announce(segment);
+      }
+    } finally {
+      store.unlock();
+    }
+  }
+
+  /** Turns the event into the row to write, and gets the memory that applying it needs. */
+  public void prepare(GenericRow row, RecordInfo info) {
+    try {
+      for (TrackedSegment held = tryPrepare(row, info);
+          held != null;
+          held = tryPrepare(row, info)) {
+        awaitGate(held);
+      }
+    } catch (EventRefusedException refusal) {
+      for (EventListener listener : core.table.listeners()) {
+        listener.onRefusal(row, refusal);
+      }
+      throw refusal;
+    } catch (RuntimeException | Error fault) {
+      throw stopFor(fault, row);
+    }
+  }
+
+  private void awaitGate(TrackedSegment held) {
+    try {
+      gate.await(held);
+    } catch (CancellationException shutdown) {
+      // An error would make Pinot report this replica as broken, when it only shuts down.
+      LOGGER.info("Events for segment {} wait no longer: {}", held.name, shutdown.getMessage());
+    }
+  }
+
+  /** Returns the event's segment if the event must wait, and otherwise null. */
+  private @Nullable TrackedSegment tryPrepare(GenericRow row, RecordInfo info) {
+    store.lock();
+    try {
+      prepared = null;
+      if (store.isStopped()) {
+        return null;
+      }
+      TrackedSegment segment = targets.of(row, info.getDocId());
+      target = segment;
+      if (segment != null) {
+        requireSound(segment, info.getDocId());
+        if (!gate.isOpenFor(segment)) {
+          return segment;
+        }
+      }
+      if (merger == null || !merger.isFor(segment)) {
+        merger = new EventMerger(core, segment);
+      }
+      event.read(info);
+      event.requireStorable();
+      key.seek(event.key);
+      outcome = merger.merge(row, event, key, info.getDocId());
+      key.reserve(event.comparison);
+      if (segment != null) {
+        segment.previous.reserve(info.getDocId());
+        lastRow = Location.of(segment, info.getDocId(), false);
+      }
+      prepared = info;
+      preparedRow = row;
+      return null;
+    } finally {
+      store.unlock();
+    }
+  }
+
+  private void requireSound(TrackedSegment segment, int docId) {
+    Error fault = faults.isEmpty() ? null : faults.get(segment);
+    if (fault != null) {
+      throw new ConsumptionStoppedError("segment " + segment.name + " has met a fault", fault);
+    }
+    if (lastRow == Location.of(segment, docId, false)) {
+      throw new ConsumptionStoppedError(
+          "Pinot failed to write a row of segment "
+              + segment.name
+              + ", and the next would mix with it; its log says why",
+          null);
+    }
+  }
+
+  /** Points the key to the event's row, unless the event is late; says whether it did. */
+  public boolean apply(MutableSegment segment, RecordInfo info) {
+    boolean applied;
+    MergeOutcome result;
+    store.lock();
+    try {
+      if (store.isStopped()) {
+        return false;
+      }
+      if (prepared != info) {
+        event.read(info);
+        key.seek(event.key);
+        outcome = MergeOutcome.APPLIED;
+      }
+      prepared = null;
+      target = targets.of(segment);
+      applied = moveKey(target, info.getDocId());
+      result = applied || outcome != MergeOutcome.APPLIED ? outcome : MergeOutcome.LATE_SKIPPED;
+    } catch (RuntimeException | Error fault) {
+      throw stopFor(fault, preparedRow);
+    } finally {
+      store.unlock();
+    }
+    for (EventListener listener : core.table.listeners()) {
+      listener.onOutcome(result);
+    }
+    return applied;
+  }
+
+  private boolean moveKey(TrackedSegment segment, int docId) {
+    long location = Location.of(segment, docId, event.deleted);
+    TrackedSegment holder = key.holder();
+    ComparisonValue stored = holder == null ? null : key.comparison();
+    if (holder != null && stored != null) {
+      int order = comparisons.compareEvent(event.comparison, event.comparisonColumn, stored);
+      // A tie goes the way that it would after a restart.
+      if (order < 0 || (order == 0 && !core.ranking.winsTie(location, key.location()))) {
+        core.host.reportLateEvent(
+            comparisons.toDisplay(stored), comparisons.toDisplay(event.comparison));
+        passOver(holder, segment, location);
+        return false;
+      }
+      comparisons.inherit(event.comparison, event.comparisonColumn, stored);
+    }
+    segment.newestValue.copy(event.comparison);
+    core.ranking.takeKey(key, event.comparison, segment, location);
+    if (holder != segment) {
+      core.countSegment(key, holder == null);
+    }
+    return true;
+  }
+
+  private void passOver(TrackedSegment holder, TrackedSegment segment, long location) {
+    if (core.table.dropsLateEvents) {
+      lastRow = Location.NONE;
+    } else if (holder != segment) {
+      core.countSegment(key, false);
+      // The late row of a PARTIAL table was not merged, so it must never become the holder.
+      if (!core.table.merges()) {
+        segment.newestValue.copy(event.comparison);
+        core.ranking.enterBehindHolder(key, event.comparison, segment, location, null);
+      }
+    }
+  }
+
+  /** Gives the Error that stops a consumer; while Pinot catches up, ends that instead. */
+  private Error stopFor(Throwable fault, @Nullable GenericRow row) {
+    Error error =
+        fault instanceof Error
+            ? (Error) fault
+            : new ConsumptionStoppedError(fault.toString(), fault);
+    store.lock();
+    try {
+      if (target != null) {
+        faults.putIfAbsent(target, error);
+        if (row != null && core.server.isChanging(target.name)) {
+          throw CatchUpAbort.of(row, error);
+        }
+      }
+      return error;
+    } finally {
+      store.unlock();
+    }
+  }
+}

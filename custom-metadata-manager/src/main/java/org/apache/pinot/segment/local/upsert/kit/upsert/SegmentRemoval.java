@@ -1,0 +1,116 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import java.util.concurrent.CancellationException;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
+import org.apache.pinot.segment.local.upsert.kit.store.Location;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes segments out of the index. A segment must stay alive until that is done. */
+final class SegmentRemoval {
+  private static final Logger LOGGER = LoggerFactory.getLogger(SegmentRemoval.class);
+
+  private final Core core;
+  private final KeyStore store;
+
+  SegmentRemoval(Core core) {
+    this.core = core;
+    store = core.store;
+  }
+
+  /** Removes a segment and its keys. Those of a provisional one return to their previous rows. */
+  void remove(TrackedSegment leaving) {
+
+    // A failed load counted only some keys. Counting too many merely keeps tombstones for longer.
+    if (leaving.isReadable() && !leaving.isLoading()) {
+      uncount(leaving);
+    }
+    while (!store.call(() -> retireOnceReverted(leaving))) {
+      store.forEachKey(key -> revert(key, leaving));
+    }
+  }
+
+  /** One walk may not do: a segment that leaves at the same time can revert keys to this one. */
+  private boolean retireOnceReverted(TrackedSegment leaving) {
+    if (leaving.isProvisional() && leaving.keyCount() > 0) {
+      return false;
+    }
+    unlink(leaving);
+    store.retire(leaving);
+    return true;
+  }
+
+  /** Keeps the keys of a segment that is expected back, so that no older row takes them. */
+  void setAway(TrackedSegment leaving) {
+    uncount(leaving);
+    store.run(() -> store.setAway(leaving));
+  }
+
+  private void revert(KeyCursor key, TrackedSegment leaving) {
+    if (!Location.isIn(key.location(), leaving)) {
+      return;
+    }
+    long to = behind(leaving, key.location());
+    TrackedSegment earlier = store.segmentAt(to);
+    if (earlier != null && earlier.isAway() && earlier == leaving.replaces()) {
+      // The same row, whose value could not be read again.
+      store.move(key, null, to);
+    } else {
+      store.moveBack(key, to);
+    }
+  }
+
+  /** Takes the segment's rows out of the middle of chains. */
+  private void unlink(TrackedSegment leaving) {
+    if (!leaving.isProvisional()) {
+      return;
+    }
+    for (TrackedSegment other : store.segments(each -> each.isProvisional() && each != leaving)) {
+      for (int docId = 0; docId < other.previous.docs(); docId++) {
+        long previous = other.previous.get(docId);
+        if (Location.isIn(previous, leaving)) {
+          other.previous.set(docId, behind(leaving, previous));
+        }
+      }
+    }
+  }
+
+  private static long behind(TrackedSegment leaving, long location) {
+    long at = location;
+    while (Location.isIn(at, leaving)) {
+      at = leaving.previous.get(Location.docId(at));
+    }
+    return at;
+  }
+
+  /** For consistent deletes. This is the only reason to read a leaving segment's rows. */
+  private void uncount(TrackedSegment leaving) {
+    if (!core.table.countsSegments) {
+      return;
+    }
+    KeyCursor key = store.call(store::newCursor);
+    try (SegmentRows rows = core.rowsOf(leaving)) {
+      rows.forEachBatch(
+          ScratchIndex.finalRows(core, leaving), batch -> store.run(() -> uncount(batch, key)));
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException | IndexMemoryError e) {
+      LOGGER.warn("Tombstones of keys in segment {} may stay until a restart", leaving.name, e);
+    }
+  }
+
+  private void uncount(RowBatch batch, KeyCursor key) {
+    store.touch(batch);
+    for (int row = 0; row < batch.count; row++) {
+      key.seek(batch.keys[row]);
+      if (key.holder() != null) {
+        key.setCounter(key.counter() - 1);
+      }
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Segments fail to load, are reset and are moved. Then every replica holds the model's rows. */
+class SegmentsAwayIT extends ClusterSuite {
+  @AfterEach
+  void dropTables() {
+    cluster.startStoppedServers();
+    cluster.dropTables();
+  }
+
+  private static void createTables(Topic topic, Consumer<TableSpec> options) {
+    Stream.of(
+            topic
+                .table("full", Merging.FULL)
+                .upsert("deletedKeysTTL", 100_000_000)
+                .upsert("snapshot", "ENABLE")
+                .upsert("preload", "ENABLE"),
+            topic.table("partial", Merging.PARTIAL),
+            topic.table("rules", Merging.RULES).upsert("consistencyMode", "SYNC"))
+        .forEach(spec -> spec.with(options).create());
+  }
+
+  @Test
+  void aFirstLoadWithoutMemoryIsMendedByAReset() throws IOException {
+    Path spill = cluster.path("first-spill");
+    Topic topic = topic("unloaded");
+    createTables(
+        topic,
+        spec ->
+            spec.commitEvery(10_000)
+                .setting("index.maxMemory", "128KB")
+                .setting("index.spillDir", spill.toString()));
+    Events events = new Events(60, 10_000);
+    topic.send(events.update(0, 10_000));
+    topic.send(events.next(500));
+    topic.awaitModels();
+    topic.tables().forEach(table -> table.segments().awaitCommitted(1));
+
+    cluster.servers().forEach(Server::kill);
+    FileUtils.forceDelete(spill.toFile());
+    Files.createFile(spill);
+    cluster.servers().forEach(Server::start);
+    topic.send(events.next(500));
+    for (Table table : topic.tables()) {
+      eventually(
+          table + " has failed to load",
+          () -> assertThat(table.segments().replicasIn("ERROR")).isEqualTo(2));
+    }
+
+    Files.delete(spill);
+    topic.tables().forEach(table -> table.segments().resetThoseInError());
+    // A FULL table's consumer goes on meanwhile, and may have run out of memory itself.
+    cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
+    cluster.startStoppedServers();
+    topic.send(events.next(500));
+    topic.awaitModels();
+  }
+
+  @Test
+  void onlineSegmentsAreResetWhileEventsStream() {
+    Topic topic = topic("reset");
+    createTables(topic, spec -> spec.commitEvery(2000));
+    Events events = new Events(61, 4000);
+    topic.send(events.update(0, 4000));
+    topic.tables().forEach(table -> table.segments().awaitCommitted(2));
+    try (Repeating stream =
+        new Repeating(Duration.ofMillis(10), () -> topic.send(events.next(1)))) {
+      for (Table table : topic.tables()) {
+        table.segments().committed().stream().limit(2).forEach(table.segments()::reset);
+      }
+      Table partial = topic.tables().get(1);
+      eventually(
+          "an event has met a segment that was away",
+          () -> {
+            partial.segments().reset(partial.segments().committed().iterator().next());
+            assertThat(cluster.servers())
+                .anyMatch(
+                    server ->
+                        !server
+                            .log()
+                            .linesWith("Events for segment " + partial + "__", "wait for")
+                            .isEmpty());
+          });
+    }
+    topic.awaitModels();
+  }
+
+  @Test
+  void aRebalanceMovesTheOnlyReplicaWhileEventsStream() {
+    for (Server server : cluster.servers()) {
+      tag(server, "," + tenantOf(server) + "_REALTIME");
+    }
+    try {
+      Topic topic = topic("moved", 2);
+      createTables(
+          topic,
+          spec ->
+              spec.set("/segmentsConfig", "replication", "1")
+                  .set("/tenants", "server", tenantOf(cluster.servers().get(0))));
+      Events events = new Events(62, 1000);
+      topic.send(events.next(2500));
+      topic.tables().forEach(table -> table.segments().awaitCommitted(6));
+      // There and back, so that the first server gets segments that it has had before.
+      for (Server target : Lists.reverse(cluster.servers())) {
+        try (Repeating stream =
+            new Repeating(Duration.ofMillis(50), () -> topic.send(events.next(5)))) {
+          for (Table table : topic.tables()) {
+            table.reconfigure(spec -> spec.set("/tenants", "server", tenantOf(target)));
+            table.segments().rebalance("&minAvailableReplicas=0&allowPeerDownloadDataLoss=true");
+            assertThat(table.replicas()).containsExactly(target);
+          }
+        }
+        topic.awaitModels();
+      }
+    } finally {
+      cluster.dropTables();
+      cluster.servers().forEach(server -> tag(server, ""));
+    }
+  }
+
+  private static String tenantOf(Server server) {
+    return server.name().replace("-", "");
+  }
+
+  private void tag(Server server, String moreTags) {
+    cluster
+        .controller()
+        .put(
+            "/instances/"
+                + server.instanceId()
+                + "/updateTags?tags=DefaultTenant_OFFLINE,DefaultTenant_REALTIME"
+                + moreTags,
+            "");
+  }
+}

@@ -1,0 +1,155 @@
+package org.apache.pinot.segment.local.upsert.kit.inprocess;
+
+import com.google.common.collect.Iterables;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.pinot.segment.local.upsert.kit.inprocess.PlainTable.Change;
+
+/** A random config for the simulation, and changes to its keys. */
+final class DrawnTable {
+  private static final int ACTIVE_KEYS = 6;
+
+  final TestTable definition;
+  final boolean offline;
+  final boolean partial;
+  final boolean compacts;
+  final boolean spills;
+  final boolean mergesLateEvents;
+  final boolean hasEventIds;
+  final int metadataTtl;
+  final int deletedKeysTtl;
+
+  private final Random random;
+  private final boolean deletes;
+  private final List<Change> sent = new ArrayList<>();
+  private long clock = 1000;
+  private int serial;
+
+  DrawnTable(Random random, Path spillDirectory) {
+    this.random = random;
+    offline = chance(10);
+    partial = !offline && chance(2);
+    deletes = !chance(4);
+    metadataTtl = chance(3) ? 20 : 0;
+    deletedKeysTtl = deletes && chance(3) ? 12 : 0;
+    compacts = !offline && chance(3);
+    spills = chance(5);
+    mergesLateEvents = partial && metadataTtl == 0 && chance(2);
+    hasEventIds = partial && metadataTtl == 0 && chance(2);
+    definition =
+        new TestTable(
+                partial ? "PARTIAL" : "FULL",
+                "id STRING",
+                "ts LONG",
+                "n LONG",
+                "text STRING",
+                "gone BOOLEAN",
+                "serial INT")
+            .upsert("metadataTTL", metadataTtl)
+            .upsert("deletedKeysTTL", deletedKeysTtl)
+            .upsert("enableCommitTimeCompaction", compacts);
+    chooseMerging();
+    chooseFeatures();
+    if (spills) {
+      definition
+          .setting("index.maxMemory", "0")
+          .setting("index.spillDir", spillDirectory.toString());
+    }
+  }
+
+  private void chooseMerging() {
+    if (partial) {
+      definition.upsert("partialUpsertStrategies", Map.of("n", "INCREMENT"));
+    }
+    if (mergesLateEvents) {
+      definition.setting("lateEvents", "merge");
+    }
+    if (hasEventIds) {
+      definition
+          .column("seen INT[]")
+          .setting("eventId.column", "serial")
+          .setting("eventId.seenColumn", "seen");
+    }
+    if (deletes) {
+      definition.upsert("deleteRecordColumn", "gone");
+    }
+  }
+
+  private void chooseFeatures() {
+    if (offline) {
+      definition.offline();
+    }
+    boolean countsSegments = deletedKeysTtl > 0 && metadataTtl == 0 && chance(3);
+    definition.upsert("enableDeletedKeysCompactionConsistency", countsSegments);
+    if (metadataTtl > 0 || countsSegments || chance(2)) {
+      definition
+          .upsert("snapshot", "ENABLE")
+          .upsert("preload", !countsSegments && chance(2) ? "ENABLE" : "DISABLE");
+    }
+    if (chance(2)) {
+      definition.upsert("consistencyMode", chance(2) ? "SYNC" : "SNAPSHOT");
+    } else if (!offline && !mergesLateEvents && chance(4)) {
+      definition.upsert("dropOutOfOrderRecord", true);
+    }
+    if (chance(3)) {
+      definition.indexing("noDictionaryColumns", List.of("id", "ts", "text"));
+    }
+    if (chance(4)) {
+      definition.upsert("hashFunction", "MURMUR3");
+    }
+  }
+
+  boolean hasTtl() {
+    return metadataTtl > 0 || deletedKeysTtl > 0;
+  }
+
+  /** Mostly on time, often a tie, sometimes late or sent again. Keys fall silent as time passes. */
+  Change event() {
+    if (!sent.isEmpty() && chance(10)) {
+      return sent.get(sent.size() - 1 - random.nextInt(Math.min(sent.size(), 5)));
+    }
+    clock += chance(40) ? 30 : random.nextInt(3);
+    sent.add(change(activeKey(), clock - (chance(4) ? random.nextInt(8) : 0)));
+    return Iterables.getLast(sent);
+  }
+
+  /** Of a key that gets no other change. Enough of them make a load take several batches. */
+  Change filler() {
+    return change("f" + serial, clock);
+  }
+
+  /**
+   * Of a current key, of a new key long ago or far ahead, or from before a key's earlier change.
+   */
+  Change uploadedRow() {
+    int kind = random.nextInt(8);
+    if (kind == 0) {
+      return change("old" + serial / 4, clock - 100 - random.nextInt(3));
+    } else if (kind == 1 && chance(4)) {
+      clock += 30;
+      return filler();
+    } else if (kind == 2 && !sent.isEmpty()) {
+      Change earlier = sent.get(random.nextInt(sent.size()));
+      return change(earlier.id(), earlier.ts() - 1);
+    }
+    clock += random.nextInt(2);
+    return change(activeKey(), clock - random.nextInt(5));
+  }
+
+  private String activeKey() {
+    return "k" + (clock / 4 + random.nextInt(ACTIVE_KEYS));
+  }
+
+  private Change change(String id, long ts) {
+    serial++;
+    return new Change(
+        id, ts, serial, chance(3) ? null : id + "/" + serial, deletes && chance(5), serial);
+  }
+
+  boolean chance(int oneIn) {
+    return random.nextInt(oneIn) == 0;
+  }
+}

@@ -1,0 +1,188 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
+import org.apache.pinot.spi.config.table.ingestion.ParallelSegmentConsumptionPolicy;
+import org.apache.pinot.spi.config.table.ingestion.StreamIngestionConfig;
+
+/** Finds settings that cannot be right together, whatever the schema. */
+public final class CombinationChecks {
+  private final TableConfig config;
+  private final UpsertConfig upsert;
+  private final Settings settings;
+  private final Problems problems;
+
+  public CombinationChecks(
+      TableConfig config, UpsertConfig upsert, Settings settings, Problems problems) {
+    this.config = config;
+    this.upsert = upsert;
+    this.settings = settings;
+    this.problems = problems;
+  }
+
+  public void checkFull() {
+    for (String key : settings.mergeKeys()) {
+      problems.add(
+          key, "a FULL table replaces rows and merges nothing", "Set mode to PARTIAL or remove it");
+    }
+    if (upsert.getComparisonColumns() != null && upsert.getComparisonColumns().size() > 1) {
+      problems.warn(
+          "comparisonColumns",
+          "a FULL table's row holds only its own one of them, so Pinot can take an older row for"
+              + " the newer after a restart or reset",
+          "Use mode PARTIAL, whose rows carry them all");
+    }
+  }
+
+  public void checkPartial(Table table, boolean serverAllowsConsumptionDuringCommit) {
+    if (config.getTableType() == TableType.OFFLINE) {
+      for (String key : settings.mergeKeys()) {
+        problems.add(
+            key,
+            "an OFFLINE table takes its rows as they are uploaded and merges nothing",
+            "Use a REALTIME table or remove it");
+      }
+    }
+    checkCompaction(serverAllowsConsumptionDuringCommit);
+    checkRowCopies(table);
+    checkLateEvents();
+    checkEventIds();
+    if (settings.maxArrayLength > Settings.PINOT_ARRAY_LIMIT) {
+      problems.warn(
+          Setting.MAX_ARRAY_LENGTH.key,
+          "Pinot guarantees room for only " + Settings.PINOT_ARRAY_LIMIT + " values in an array",
+          "Lower it, or a longer array is refused by a segment that has no room for it");
+    }
+  }
+
+  /** A user's merger class decides every column itself, and sees only events that are in order. */
+  public void checkOwnMerger(String mergerClass) {
+    List<String> keys =
+        new ArrayList<>(
+            settings.keysOf(
+                Setting.MERGE, Setting.SEQUENCE, Setting.UNAVAILABLE_VALUE, Setting.CLEAR_LIST));
+    if (settings.mergesLateEvents) {
+      keys.add(Setting.LATE_EVENTS.key);
+    }
+    for (String key : keys) {
+      problems.add(
+          key,
+          "the columns are merged by partialUpsertMergerClass " + mergerClass,
+          "Remove this setting or the class");
+    }
+  }
+
+  private void checkCompaction(boolean serverAllows) {
+    if (!upsert.isEnableCommitTimeCompaction()) {
+      return;
+    }
+    ParallelSegmentConsumptionPolicy policy = consumptionPolicy(serverAllows);
+    if (policy != ParallelSegmentConsumptionPolicy.DISALLOW_ALWAYS) {
+      problems.add(
+          "enableCommitTimeCompaction",
+          "the next segment may consume while this one is committed (the effective policy is "
+              + policy
+              + "), so compaction could drop rows that a replay must merge onto",
+          "Set streamIngestionConfig.parallelSegmentConsumptionPolicy to DISALLOW_ALWAYS or turn"
+              + " compaction off");
+    }
+  }
+
+  @SuppressWarnings("deprecation") // Pinot still honours the flag.
+  private ParallelSegmentConsumptionPolicy consumptionPolicy(boolean serverAllows) {
+    IngestionConfig ingestion = config.getIngestionConfig();
+    StreamIngestionConfig stream = ingestion == null ? null : ingestion.getStreamIngestionConfig();
+    if (stream != null && stream.getParallelSegmentConsumptionPolicy() != null) {
+      return stream.getParallelSegmentConsumptionPolicy();
+    }
+    if (serverAllows || upsert.isAllowPartialUpsertConsumptionDuringCommit()) {
+      return ParallelSegmentConsumptionPolicy.ALLOW_ALWAYS;
+    }
+    return stream != null && stream.isPauselessConsumptionEnabled()
+        ? ParallelSegmentConsumptionPolicy.ALLOW_DURING_BUILD_ONLY
+        : ParallelSegmentConsumptionPolicy.DISALLOW_ALWAYS;
+  }
+
+  /** These features write rows that tie with the stored one, and need that one remembered. */
+  private void checkRowCopies(Table table) {
+    List<String> keys = new ArrayList<>(settings.keysOf(Setting.EVENT_ID, Setting.MERGE_IF));
+    if (settings.mergesLateEvents) {
+      keys.add(Setting.LATE_EVENTS.key);
+    }
+    List<String> sorted = config.getIndexingConfig().getSortedColumn();
+    for (String key : keys) {
+      if (upsert.getMetadataTTL() > 0) {
+        problems.add(
+            key,
+            "it needs the stored row, which metadataTTL forgets",
+            "Remove metadataTTL or this setting");
+      }
+      if (sorted != null
+          && !sorted.isEmpty()
+          && !table.identifiesOrOrders(sorted.get(0))
+          && !upsert.isEnableCommitTimeCompaction()) {
+        problems.add(
+            key,
+            "it needs rows with equal comparison values to stay in order, and sortedColumn '"
+                + sorted.get(0)
+                + "' reorders them",
+            "Sort by a key or comparison column, or set enableCommitTimeCompaction");
+      }
+    }
+  }
+
+  private void checkLateEvents() {
+    if (settings.mergesLateEvents && upsert.isDropOutOfOrderRecord()) {
+      problems.add(
+          Setting.LATE_EVENTS.key,
+          "late events cannot be both merged and dropped by dropOutOfOrderRecord",
+          "Remove one of the two");
+    }
+    if (settings.mergesLateEvents && upsert.getOutOfOrderRecordColumn() != null) {
+      problems.add(
+          Setting.LATE_EVENTS.key,
+          "a merged event is not out of order, so outOfOrderRecordColumn could not mark it",
+          "Remove one of the two");
+    }
+  }
+
+  private void checkEventIds() {
+    List<String> keys = settings.keysOf(Setting.EVENT_ID, Setting.SEEN_COLUMN, Setting.KEEP);
+    if (keys.isEmpty()) {
+      return;
+    }
+    if (!settings.has(Setting.EVENT_ID)) {
+      problems.add(
+          keys.get(0),
+          Setting.EVENT_ID.key + " is missing",
+          "Set it to the column that identifies an event");
+    }
+    if (!settings.has(Setting.SEEN_COLUMN)) {
+      problems.add(
+          keys.get(0),
+          Setting.SEEN_COLUMN.key + " is missing",
+          "Set it to a multi-value column in which the row can remember ids");
+    }
+    int room = Math.max(settings.maxArrayLength, Settings.PINOT_ARRAY_LIMIT);
+    if (settings.keep > room) {
+      problems.add(
+          Setting.KEEP.key,
+          settings.keep + " ids do not fit an array of " + room + " values",
+          "Keep at most " + room);
+    }
+    if (upsert.getDeletedKeysTTL() > 0) {
+      problems.warn(
+          keys.get(0),
+          "deletedKeysTTL forgets a deleted key's event ids along with the key",
+          "Keep it longer than the oldest event that can be delivered again");
+    }
+  }
+}
