@@ -93,7 +93,7 @@ class FaultsIT extends ClusterSuite {
     Topic topic = topicWithEveryKindOfTable("killed", 1000);
     Random random = new Random(SEED);
     Events events = new Events(SEED, 2000);
-    Topic expiring = topicWithTtlTables("expiring");
+    Topic expiring = topicWithTtlTables("fading");
     Events drifting = new Events(SEED, DRIFTING_KEYS).drifting();
     topic.send(events.next(1500));
     expiring.send(drifting.next(2500));

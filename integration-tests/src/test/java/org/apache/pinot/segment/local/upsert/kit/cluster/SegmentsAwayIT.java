@@ -134,6 +134,8 @@ class SegmentsAwayIT extends ClusterSuite {
         topic.awaitModels();
       }
     } finally {
+      // Pinot tells only the servers that have a table's segments of its deletion.
+      cluster.servers().get(1).restart();
       cluster.dropTables();
       cluster.servers().forEach(server -> tag(server, ""));
     }

@@ -76,7 +76,7 @@ class StorageIT extends ClusterSuite {
     table.awaitModel();
     assertThat(List.of(table.storedRows(), table.storedRows())).containsOnly(150L);
     String buildsOrDownloads =
-        completion.equals("DOWNLOAD") ? "Downloading to replace" : "Trying to build segment";
+        completion.equals("DOWNLOAD") ? "Downloading segment:" : "Trying to build segment";
     long lines =
         cluster.servers().stream()
             .mapToLong(server -> server.log().linesWith(table + "__", buildsOrDownloads).size())

@@ -78,11 +78,12 @@ class DifferentialTest {
     List<String> segments = stock.finishedSegments();
     String some = segments.isEmpty() ? null : segments.get(random.nextInt(segments.size()));
     int step = random.nextInt(10);
-    if (step == 0 && some != null && !table.hasTtl) {
+    boolean changes = some != null && !table.hasTtl;
+    if (step == 0 && changes) {
       both("reload " + some, each -> each.reload(some));
-    } else if (step == 1 && some != null && !table.hasTtl) {
+    } else if (step == 1 && changes) {
       both("drop " + some, each -> each.drop(some));
-    } else if (step == 2 && some != null && !table.hasTtl) {
+    } else if (step == 2 && changes) {
       upload(some);
     } else if ((step == 3 || step == 4) && !table.definition.has("metadataTTL")) {
       restart();
