@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>pinot-releases</module>
     <module>hash-functions</module>
     <module>post-upsert-transforms</module>
     <module>partial-mergers</module>
@@ -61,6 +62,11 @@
         <version>${pinot.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.pinot.upsertkit</groupId>
+        <artifactId>pinot-releases</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.pinot.upsertkit</groupId>

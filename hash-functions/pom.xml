@@ -17,6 +17,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>pinot-releases</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-core</artifactId>
       <scope>provided</scope>

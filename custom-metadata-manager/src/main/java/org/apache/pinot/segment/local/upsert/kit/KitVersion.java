@@ -4,14 +4,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
-import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
+import org.jspecify.annotations.Nullable;
 
 /** The kit's version, and the Pinot releases that it runs on. */
 public final class KitVersion {
-  private static final Pattern SUPPORTED_PINOT = Pattern.compile("1\\.5\\.\\d+([-.+].*)?");
 
   private KitVersion() {}
 
@@ -23,15 +22,13 @@ public final class KitVersion {
     }
   }
 
-  /** Each minor release of Pinot changes the protected methods that the kit builds on. */
-  static void requireSupported(String pinotVersion) {
-    if (!SUPPORTED_PINOT.matcher(pinotVersion).matches()) {
-      throw new InvalidSettingsException(
-          List.of(
-              new SettingProblem(
-                  "metadataManagerClass",
-                  "kit " + get() + " supports Pinot 1.5.x, and this is Pinot " + pinotVersion,
-                  "Install the kit's release for this Pinot, or go back to the stock manager")));
-    }
+  /** Null on a supported release. Each changes the protected methods that the kit builds on. */
+  static @Nullable InvalidSettingsException refusalOfThisPinot() {
+    return PinotRelease.runsOnSupported()
+        ? null
+        : Problems.of(
+            "metadataManagerClass",
+            "kit " + get() + " " + PinotRelease.whyUnsupported(),
+            "Install the kit's release for this Pinot, or go back to the stock manager");
   }
 }

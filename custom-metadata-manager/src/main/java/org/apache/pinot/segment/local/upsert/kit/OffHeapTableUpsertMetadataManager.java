@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
-import org.apache.pinot.common.version.PinotVersion;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
@@ -21,11 +20,14 @@ import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.upsert.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -40,7 +42,6 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private static final Logger LOGGER =
       LoggerFactory.getLogger(OffHeapTableUpsertMetadataManager.class);
 
-  private final String pinotVersion;
   private final Map<Integer, OffHeapPartitionUpsertMetadataManager> partitions =
       new ConcurrentHashMap<>();
 
@@ -49,7 +50,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private final ThreadLocal<List<UpsertViewManager>> lockedViews =
       ThreadLocal.withInitial(List::of);
 
-  // Set once, by init: the failure, or else the others.
+  // Set once, at the start: the failure, or else the others.
   private @Nullable Throwable startFailure;
   private @Nullable UpsertTable shared;
   private @Nullable TableAssignment assignment;
@@ -57,12 +58,11 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private @Nullable TableGauges gauges;
   private boolean stopped;
 
+  /**
+   * Checks the release here, since another may have an {@code init} that this does not override.
+   */
   public OffHeapTableUpsertMetadataManager() {
-    this(PinotVersion.VERSION);
-  }
-
-  OffHeapTableUpsertMetadataManager(String pinotVersion) {
-    this.pinotVersion = pinotVersion;
+    startFailure = KitVersion.refusalOfThisPinot();
   }
 
   /** Keeps a failure for later: one thrown here would never reach the controller's debug API. */
@@ -74,8 +74,11 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       TableDataManager tableDataManager,
       @Nullable SegmentOperationsThrottlerSet throttlers) {
     super.init(server, withoutMergerClass(table), schema, tableDataManager, throttlers);
+    if (startFailure != null) {
+      LOGGER.error("Table {} cannot start", _tableNameWithType, startFailure);
+      return;
+    }
     try {
-      KitVersion.requireSupported(pinotVersion);
       start(TableSettings.of(table, schema, server), tableDataManager);
     } catch (RuntimeException | LinkageError e) {
       startFailure = e;
@@ -197,10 +200,17 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       views().forEach(view -> view.setSegmentContexts(contexts, queryOptions));
       return;
     }
+    boolean showsDeleted =
+        Boolean.parseBoolean(queryOptions.get("skipUpsertDelete"))
+            && Feature.SKIP_UPSERT_DELETE.isPresent();
     for (SegmentContext context : contexts) {
+      IndexSegment segment = context.getIndexSegment();
+      ThreadSafeMutableRoaringBitmap valid = showsDeleted ? segment.getValidDocIds() : null;
       // A segment without bitmaps is not loaded; Pinot would take all its rows to be valid.
       context.setQueryableDocIdsSnapshot(
-          UpsertUtils.getQueryableDocIdsSnapshotFromSegment(context.getIndexSegment(), true));
+          valid != null
+              ? valid.getMutableRoaringBitmap()
+              : UpsertUtils.getQueryableDocIdsSnapshotFromSegment(segment, true));
     }
   }
 

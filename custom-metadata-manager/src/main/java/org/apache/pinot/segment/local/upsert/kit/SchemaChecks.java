@@ -4,12 +4,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.spi.index.FieldIndexConfigs;
 import org.apache.pinot.segment.spi.index.FieldIndexConfigsUtil;
 import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.ComplexFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
@@ -40,7 +43,7 @@ final class SchemaChecks {
   private static boolean checkScalar(
       String setting, String column, Schema schema, Problems problems) {
     FieldSpec field = schema.getFieldSpecFor(column);
-    if (field == null || !field.isSingleValueField() || field.getDataType() == DataType.MAP) {
+    if (field == null || !field.isSingleValueField() || field instanceof ComplexFieldSpec) {
       problems.add(
           setting,
           "'" + column + "' is no single-value column of the schema",
@@ -51,14 +54,19 @@ final class SchemaChecks {
   }
 
   static void checkConfig(
-      TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
+      TableConfig table,
+      UpsertConfig upsert,
+      Schema schema,
+      PinotRelease release,
+      Problems problems) {
     if (upsert.getHashFunction() == HashFunction.MD5 && PinotMd5Mode.isPinotMd5Disabled()) {
       problems.add(
           "hashFunction",
           "MD5 is switched off by " + CommonConstants.CONFIG_OF_PINOT_MD5_DISABLED,
           "Switch it on, or make a new table with another hash function");
     }
-    if (upsert.isEnableCommitTimeCompaction()) {
+    if (upsert.isEnableCommitTimeCompaction()
+        && !release.has(Feature.COMPACTS_BYTES_WITH_DICTIONARY)) {
       Map<String, FieldIndexConfigs> indexes =
           FieldIndexConfigsUtil.createIndexConfigsByColName(table, schema);
       for (FieldSpec field : schema.getAllFieldSpecs()) {

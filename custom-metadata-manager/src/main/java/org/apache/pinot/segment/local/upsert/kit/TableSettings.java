@@ -10,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -32,14 +33,15 @@ public final class TableSettings {
   private final UpsertColumns columns;
   private final IndexLayout layout;
 
-  private TableSettings(TableConfig table, Schema schema, PinotConfiguration server) {
+  private TableSettings(
+      TableConfig table, Schema schema, PinotConfiguration server, PinotRelease release) {
     UpsertConfig upsert = Objects.requireNonNull(table.getUpsertConfig(), "No upsertConfig");
     List<String> comparisonColumns = Table.comparisonColumnsOf(table);
     Problems problems = new Problems();
     settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
     serverIndexLimit = size(server, SERVER_INDEX_LIMIT, problems).orElse(MemoryBudget.UNLIMITED);
     serverReaderLimit = size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT);
-    SchemaChecks.checkConfig(table, upsert, schema, problems);
+    SchemaChecks.checkConfig(table, upsert, schema, release, problems);
     if (!SchemaChecks.checkColumns(schema, comparisonColumns, problems)) {
       problems.throwIfAny();
     }
@@ -56,7 +58,13 @@ public final class TableSettings {
    * @throws InvalidSettingsException with every problem found
    */
   public static TableSettings of(TableConfig table, Schema schema, PinotConfiguration server) {
-    return new TableSettings(table, schema, server);
+    return of(table, schema, server, PinotRelease.running());
+  }
+
+  /** The same, by the limits of a release that need not be the running one. */
+  public static TableSettings of(
+      TableConfig table, Schema schema, PinotConfiguration server, PinotRelease release) {
+    return new TableSettings(table, schema, server, release);
   }
 
   private static OptionalLong size(PinotConfiguration server, String key, Problems problems) {

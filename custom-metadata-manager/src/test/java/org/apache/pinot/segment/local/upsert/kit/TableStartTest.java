@@ -9,6 +9,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -20,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pinot's debug API shows only what getOrCreatePartitionManager throws, so init must not throw. */
 class TableStartTest {
@@ -47,20 +47,12 @@ class TableStartTest {
         .build();
   }
 
-  private OffHeapTableUpsertMetadataManager start(String pinotVersion) {
+  private OffHeapTableUpsertMetadataManager start() {
     TableDataManager server = mock(TableDataManager.class);
     when(server.getTableDataDir()).thenReturn(directory);
-    OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager(pinotVersion);
+    OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager();
     manager.init(new PinotConfiguration(), table(), schema(), server, null);
     return manager;
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"1.4.0", "1.6.0", "1.50.0", "UNKNOWN"})
-  void anotherPinotIsNamed(String version) {
-    OffHeapTableUpsertMetadataManager manager = start(version);
-    assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
-        .hasMessageContainingAll("1.5.x", "Pinot " + version);
   }
 
   @Test
@@ -76,14 +68,17 @@ class TableStartTest {
             "here",
             "merge.blob",
             "overwrit"));
-    OffHeapTableUpsertMetadataManager manager = start("1.5.1");
+    OffHeapTableUpsertMetadataManager manager = start();
     assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
         .hasMessageContainingAll(
             "The nearest is 'index.maxMemory'",
             "'lots' is no size",
             "'here' is no absolute path",
-            "overwrit",
-            "dictionary-encoded");
+            "overwrit")
+        .matches(
+            e ->
+                e.getMessage().contains("dictionary-encoded")
+                    != Feature.COMPACTS_BYTES_WITH_DICTIONARY.isPresent());
   }
 
   @ParameterizedTest

@@ -3,9 +3,9 @@ package org.apache.pinot.segment.local.upsert.kit.bench;
 import com.clearspring.analytics.stream.cardinality.HyperLogLog;
 import java.util.List;
 import java.util.Map;
-import org.apache.datasketches.theta.UpdateSketch;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
 import org.apache.pinot.core.common.ObjectSerDeUtils;
+import org.apache.pinot.core.function.scalar.SketchFunctions;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.ComplexFieldSpec;
@@ -104,11 +104,7 @@ public enum RuleCase {
         sketch.offer(variant);
         yield ObjectSerDeUtils.HYPER_LOG_LOG_SER_DE.serialize(sketch);
       }
-      case THETA_UNION -> {
-        UpdateSketch sketch = UpdateSketch.builder().build();
-        sketch.update(variant);
-        yield sketch.compact().toByteArray();
-      }
+      case THETA_UNION -> SketchFunctions.toThetaSketch(variant);
       default -> (long) variant;
     };
   }

@@ -2,16 +2,19 @@ package org.apache.pinot.segment.local.upsert.kit.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.common.utils.RoaringBitmapUtils;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.V1Constants;
-import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.segment.spi.store.SegmentDirectoryPaths;
 import org.apache.pinot.spi.utils.Enablement;
 
 /** Loading, replacing and dropping the fixture's segments, in a JVM that has just started. */
@@ -43,15 +46,16 @@ final class SegmentScenarios {
     }
   }
 
-  void preload() {
+  void preload() throws IOException {
     try (BenchTable table =
         new BenchTable(workload, manager, upsert -> upsert.setSnapshot(Enablement.ENABLE))) {
       List<ImmutableSegment> segments = table.openSegments();
       for (ImmutableSegment segment : segments) {
-        ((ImmutableSegmentImpl) segment)
-            .persistDocIdsSnapshot(
-                V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME,
-                new ThreadSafeMutableRoaringBitmap(SegmentRows.allDocs(segment)));
+        File files =
+            SegmentDirectoryPaths.findSegmentDirectory(segment.getSegmentMetadata().getIndexDir());
+        Files.write(
+            files.toPath().resolve(V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME),
+            RoaringBitmapUtils.serialize(SegmentRows.allDocs(segment)));
       }
       PartitionUpsertMetadataManager partition = table.manager();
       reportLoad("Preload, ns a key", table, () -> segments.forEach(partition::preloadSegment));

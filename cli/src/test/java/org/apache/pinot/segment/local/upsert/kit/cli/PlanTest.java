@@ -19,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDocument;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,7 @@ class PlanTest {
 
   private EmbeddedTable open() {
     TableDefinition definition =
-        new TableDocument(directory.resolve("table.json"))
+        new TableDocument(directory.resolve("table.json"), PinotRelease.running())
             .withSchema(directory.resolve("schema.json"))
             .get(0);
     return EmbeddedTable.open(definition.config(), definition.schema(), directory.resolve("data"));

@@ -29,7 +29,8 @@ final class ColumnBatch implements AutoCloseable {
     DataSource source = segment.getDataSource(column);
     forwardIndex = Objects.requireNonNull(source.getForwardIndex());
     // A sorted index would need a context; it is read in order, so one at a time is as fast.
-    dictionary = source.getDataSourceMetadata().isSorted() ? null : source.getDictionary();
+    dictionary =
+        source.getDataSourceMetadata().isSorted() ? null : ColumnReader.dictionaryOf(source);
     // A consuming segment can hold broken surrogate pairs, which UTF-8 would lose.
     this.textAsBytes = textAsBytes && segment instanceof ImmutableSegment;
   }

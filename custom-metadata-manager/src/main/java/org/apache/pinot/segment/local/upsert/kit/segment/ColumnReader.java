@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
@@ -17,6 +18,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads one column of one segment by doc id, and stays usable while a consuming segment grows. */
 final class ColumnReader implements AutoCloseable {
+  private final String column;
   private final ForwardIndexReader<?> forwardIndex;
   private final @Nullable Dictionary dictionary;
   private final @Nullable NullValueVectorReader growingNulls;
@@ -36,7 +38,8 @@ final class ColumnReader implements AutoCloseable {
         Objects.requireNonNull(
             source.getForwardIndex(),
             () -> "Upserts must read column '" + column + "', whose forward index is disabled");
-    dictionary = source.getDictionary();
+    this.column = column;
+    dictionary = dictionaryOf(source);
     NullValueVectorReader nulls = source.getNullValueVector();
     boolean consuming = segment instanceof MutableSegment;
     growingNulls = consuming ? nulls : null;
@@ -55,8 +58,15 @@ final class ColumnReader implements AutoCloseable {
             : new ChunkReader(this::open, !fixedSize, serverLimit);
   }
 
+  /** The dictionary that rows refer to. A raw column can have one too, for its other indexes. */
+  static @Nullable Dictionary dictionaryOf(DataSource source) {
+    return Objects.requireNonNull(source.getForwardIndex()).isDictionaryEncoded()
+        ? source.getDictionary()
+        : null;
+  }
+
   private PinotSegmentColumnReader open() {
-    return new PinotSegmentColumnReader(forwardIndex, dictionary, null, maxArrayLength);
+    return PinotCalls.newColumnReader(column, forwardIndex, dictionary, maxArrayLength);
   }
 
   boolean isNull(int docId) {

@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
 import org.apache.pinot.segment.local.realtime.converter.RealtimeSegmentConverter;
 import org.apache.pinot.segment.local.segment.creator.TransformPipeline;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -65,7 +65,8 @@ public final class ConsumingSegment extends SegmentDataManager {
     }
     Path scratch = factory.scratchDirectory();
     try {
-      new RealtimeSegmentConverter(
+      PinotCalls.build(
+          new RealtimeSegmentConverter(
               segment,
               null,
               scratch.toString(),
@@ -73,8 +74,7 @@ public final class ConsumingSegment extends SegmentDataManager {
               config.getTableName(),
               config,
               getSegmentName(),
-              config.getIndexingConfig().isNullHandlingEnabled())
-          .build(null, ServerMetrics.get());
+              config.getIndexingConfig().isNullHandlingEnabled()));
     } catch (Exception e) {
       throw new IllegalStateException("Cannot commit segment " + getSegmentName(), e);
     }

@@ -14,6 +14,8 @@ import org.apache.commons.io.IOUtils;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
+import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.segment.spi.SegmentMetadata;
@@ -106,7 +108,9 @@ final class RowReader {
       return Arrays.stream(values).map(value -> plain(value, type)).toList();
     }
     if (stored instanceof byte[] bytes) {
-      return BytesUtils.toHexString(bytes);
+      return NewerTypes.isUuid(type)
+          ? Values.convert(bytes, type).toString()
+          : BytesUtils.toHexString(bytes);
     }
     return type == DataType.BOOLEAN ? BooleanUtils.toBoolean(stored) : stored;
   }

@@ -2,13 +2,17 @@ package org.apache.pinot.segment.local.upsert.kit.hash;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
-/** Hash function NONE: numbers of up to 16 bytes in all go inline, other keys as their bytes. */
+/**
+ * Hash function NONE: a UUID, or numbers of up to 16 bytes in all, go inline; other keys as bytes.
+ */
 final class ExactEncoder implements KeyEncoder {
   private final KeyBytes keyBytes = new KeyBytes(true);
   private final KeyForm form;
   private final boolean singleInteger;
+  private final boolean singleUuid;
 
   ExactEncoder(List<DataType> types) {
     int width = 0;
@@ -16,8 +20,11 @@ final class ExactEncoder implements KeyEncoder {
       DataType stored = type.getStoredType();
       width += stored.isFixedWidth() ? stored.size() : Short.MAX_VALUE;
     }
+    singleUuid = types.size() == 1 && NewerTypes.isUuid(types.get(0));
     form =
-        width <= Long.BYTES ? KeyForm.WORD : width <= 2 * Long.BYTES ? KeyForm.PAIR : KeyForm.BYTES;
+        width <= Long.BYTES
+            ? KeyForm.WORD
+            : width <= 2 * Long.BYTES || singleUuid ? KeyForm.PAIR : KeyForm.BYTES;
     DataType first = types.get(0).getStoredType();
     singleInteger = types.size() == 1 && (first == DataType.INT || first == DataType.LONG);
   }
@@ -26,6 +33,9 @@ final class ExactEncoder implements KeyEncoder {
   public void encode(Object[] values, EncodedKey out) {
     if (singleInteger) {
       out.setWord(((Number) values[0]).longValue());
+    } else if (singleUuid) {
+      ByteBuffer words = ByteBuffer.wrap(keyBytes.ofVariable(values[0]));
+      out.setPair(words.getLong(), words.getLong());
     } else if (form == KeyForm.BYTES) {
       out.setBytes(keyBytes.of(values));
     } else {

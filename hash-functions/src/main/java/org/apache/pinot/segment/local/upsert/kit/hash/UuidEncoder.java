@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.hash;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.segment.local.utils.HashUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
@@ -12,6 +13,7 @@ import org.apache.pinot.spi.utils.ByteArray;
 final class UuidEncoder implements KeyEncoder {
   private final boolean[] isText;
   private final boolean singleText;
+  private final boolean singleUuid;
 
   UuidEncoder(List<DataType> types) {
     isText = new boolean[types.size()];
@@ -19,6 +21,7 @@ final class UuidEncoder implements KeyEncoder {
       isText[i] = types.get(i).getStoredType() == DataType.STRING;
     }
     singleText = isText.length == 1 && isText[0];
+    singleUuid = isText.length == 1 && NewerTypes.isUuid(types.get(0));
   }
 
   @Override
@@ -45,7 +48,7 @@ final class UuidEncoder implements KeyEncoder {
 
   @Override
   public KeyForm form() {
-    return singleText ? KeyForm.PAIR : KeyForm.BYTES;
+    return singleText || singleUuid ? KeyForm.PAIR : KeyForm.BYTES;
   }
 
   @Override

@@ -13,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.SharedCluster;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
@@ -44,9 +45,9 @@ abstract class ClusterSuite {
     return new Topic(cluster, name, partitions);
   }
 
-  /** Pinot's DataSketches library refuses any Java after 21. */
   static boolean readsThetaSketches(Server server) {
-    return Integer.parseInt(server.jmx().property("java.specification.version")) <= 21;
+    return Integer.parseInt(server.jmx().property("java.specification.version")) <= 21
+        || server.release().has(Feature.THETA_ON_NEW_JAVA);
   }
 
   /** Reads the log, because Pinot's debug API leaves out a replica whose consumer has stopped. */

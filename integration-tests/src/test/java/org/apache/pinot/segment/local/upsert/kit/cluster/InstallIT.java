@@ -1,15 +1,19 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -72,15 +76,25 @@ class InstallIT extends ClusterSuite {
   }
 
   @Test
-  void wrongSettingsShowInTheDebugApi() {
-    Table table =
+  void wrongSettingsAreRejectedByTheControllerOrElseShowInTheDebugApi() {
+    TableSpec spec =
         topic("mistaken")
             .table("rules", Merging.PARTIAL)
             .setting("merge.amount", "incremnt")
-            .setting("index.maxMemory", "plenty")
-            .create();
-
-    table.awaitError("incremnt");
-    table.awaitError("'plenty' is no size");
+            .setting("index.maxMemory", "plenty");
+    String[] messages = {"there is no rule 'incremnt'", "'plenty' is no size"};
+    if (!cluster.has(Feature.VALIDATORS)) {
+      Stream.of(messages).forEach(spec.create()::awaitError);
+      return;
+    }
+    assertThatThrownBy(spec::create)
+        .hasMessageContaining("POST /tables: 400")
+        .hasMessageContainingAll(messages);
+    Table table =
+        spec.setting("merge.amount", "increment").setting("index.maxMemory", "1GB").create();
+    assertThatThrownBy(() -> table.reconfigure(wrong -> wrong.setting("merge.amount", "incremnt")))
+        .hasMessageContainingAll("PUT", ": 400", messages[0]);
+    // Pinot's own manager ignores the settings, so they are no reason to reject its table.
+    table.reconfigure(TableSpec::onStock);
   }
 }

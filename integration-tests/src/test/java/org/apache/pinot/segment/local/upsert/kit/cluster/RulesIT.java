@@ -134,7 +134,7 @@ class RulesIT extends ClusterSuite {
 
   @Execution(CONCURRENT)
   @Test
-  void thetaSketchesMergeUpToJava21AndStopTheConsumerPastIt() {
+  void thetaSketchesMergeOrStopTheConsumerOnAJavaThatTheirLibraryRefuses() {
     Topic topic = topic("theta");
     TableSpec spec = topic.table("all", Merging.PARTIAL);
     List<ObjectNode> events = List.of(event("k", 1), event("k", 2), event("k", 3));

@@ -6,6 +6,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -61,10 +63,14 @@ final class RandomTable {
                 DataType.BIG_DECIMAL,
                 DataType.TIMESTAMP);
     definition.column("v " + comparisonType).column("w " + comparisonType);
-    if (!offline || chance(2)) {
+    if (!offline || chance(2) || Feature.STRICT_OFFLINE_TABLES.isPresent()) {
       definition.upsert("comparisonColumns", severalComparisons ? List.of("v", "w") : List.of("v"));
     }
-    compacts = !offline && !keyTypes.contains(DataType.BYTES) && chance(3);
+    compacts =
+        !offline
+            && (!keyTypes.contains(DataType.BYTES)
+                || Feature.COMPACTS_BYTES_WITH_DICTIONARY.isPresent())
+            && chance(3);
     chooseFeatures();
     reverts =
         partial
@@ -87,6 +93,9 @@ final class RandomTable {
               DataType.BYTES,
               DataType.BIG_DECIMAL,
               DataType.TIMESTAMP);
+      if (Feature.NEWER_TYPES.isPresent() && chance(5)) {
+        type = DataType.valueOf(NewerTypes.UUID);
+      }
       keyTypes.add(type);
       definition.column(name + " " + type);
     }
@@ -113,6 +122,13 @@ final class RandomTable {
               "APPEND",
               "set",
               "UNION"));
+    }
+    if (partial && Feature.POST_MERGE_TRANSFORMS.isPresent() && chance(2)) {
+      definition
+          .column("derived DOUBLE")
+          .upsert(
+              "postPartialUpsertTransformConfigs",
+              List.of(Map.of("columnName", "derived", "transformFunction", "plus(total, low)")));
     }
     if (deletes) {
       definition.upsert("deleteRecordColumn", "gone");
@@ -183,7 +199,8 @@ final class RandomTable {
       case STRING -> List.of(uuid, uuid.toUpperCase(Locale.ROOT), "ключ " + number).get(number % 3);
       case BYTES -> "0a".repeat(number + 1);
       case DOUBLE, FLOAT, BIG_DECIMAL -> number - 3.5;
-      default -> (long) number;
+      default ->
+          NewerTypes.isUuid(type) ? new UUID(-number, number).toString() : (Object) (long) number;
     };
   }
 

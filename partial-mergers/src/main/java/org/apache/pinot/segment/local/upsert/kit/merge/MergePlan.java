@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Objects;
@@ -8,6 +9,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.CombinationChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Description;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
@@ -69,6 +71,10 @@ public final class MergePlan {
     List<Settings.ForColumn<RuleChoice>> rules = RuleChoice.allOf(settings, problems);
     CombinationChecks checks = new CombinationChecks(config, upsert, settings, problems);
     description.setting("mode", upsert.getMode());
+    JsonNode postMerge = upsert.toJsonNode().path(PostMergeTransforms.FIELD);
+    if (!postMerge.isEmpty()) {
+      description.setting(PostMergeTransforms.FIELD, postMerge);
+    }
     Binder binder = null;
     if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
       Table table = Table.of(config, upsert, schema);

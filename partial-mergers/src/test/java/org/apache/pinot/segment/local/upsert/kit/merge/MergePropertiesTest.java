@@ -39,8 +39,7 @@ class MergePropertiesTest {
       kit.upsert.setPartialUpsertStrategies(Map.of("v", strategy));
       kit.upsert.setDefaultPartialUpsertStrategy(arrays ? Strategy.IGNORE : Strategy.MAX);
       TestTable stock = new TestTable(columns);
-      PartialUpsertHandler handler =
-          new PartialUpsertHandler(kit.schema, List.of("ts"), kit.upsert);
+      PartialUpsertHandler handler = kit.pinotsHandler();
       for (int ts = 0; ts < 200; ts++) {
         Object value = type.equals("FLOAT") ? (Object) random.nextFloat() : random.nextInt(30) - 9L;
         Map<String, Object> fields =

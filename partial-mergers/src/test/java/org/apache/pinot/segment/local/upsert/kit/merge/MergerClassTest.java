@@ -48,7 +48,7 @@ class MergerClassTest {
 
   private static PartialUpsertHandler onStock(TestTable table) {
     table.upsert.setPartialUpsertMergerClass(RuleMerger.class.getName());
-    return new PartialUpsertHandler(table.schema, List.of("ts"), table.upsert);
+    return table.pinotsHandler();
   }
 
   @Test

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
+import static org.apache.commons.lang3.reflect.MethodUtils.invokeMethod;
+import static org.apache.commons.lang3.reflect.MethodUtils.invokeStaticMethod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
@@ -11,7 +13,6 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.datasketches.theta.UpdateSketch;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.RequestContextUtils;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
@@ -20,10 +21,10 @@ import org.apache.pinot.core.function.scalar.SketchFunctions;
 import org.apache.pinot.core.query.aggregation.AggregationResultHolder;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunctionFactory;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
@@ -47,10 +48,12 @@ class SketchRulesTest {
     }
   }
 
-  /** Pinot's DataSketches refuses any Java after 21. */
+  static boolean readsThetaSketches() {
+    return Runtime.version().feature() <= 21 || Feature.THETA_ON_NEW_JAVA.isPresent();
+  }
+
   static Stream<Kind> kinds() {
-    return Stream.of(Kind.values())
-        .filter(kind -> kind != Kind.THETA || Runtime.version().feature() <= 21);
+    return Stream.of(Kind.values()).filter(kind -> kind != Kind.THETA || readsThetaSketches());
   }
 
   @ParameterizedTest
@@ -115,13 +118,23 @@ class SketchRulesTest {
   }
 
   @Test
-  @EnabledForJreRange(max = JRE.JAVA_21)
-  void aThetaSketchStaysWithinItsNominalEntries() {
-    UpdateSketch sketch = UpdateSketch.builder().build();
-    IntStream.range(0, 3000).forEach(sketch::update);
+  @EnabledIf("readsThetaSketches")
+  void aThetaSketchStaysWithinItsNominalEntries() throws ReflectiveOperationException {
+    // By reflection, since the classes have other names in each release.
+    Class<?> type =
+        Class.forName(
+            "org.apache.datasketches.theta."
+                + (Feature.THETA_ON_NEW_JAVA.isPresent()
+                    ? "UpdatableThetaSketch"
+                    : "UpdateSketch"));
+    Object sketch = invokeMethod(invokeStaticMethod(type, "builder"), "build");
+    for (long i = 0; i < 3000; i++) {
+      type.getMethod("update", long.class).invoke(sketch, i);
+    }
     TestTable table = new TestTable("v BYTES", "merge.v=theta_union(nominal_entries=256)");
-    table.send("ts", 1, "v", sketch.toByteArray());
-    table.send("ts", 2, "v", sketch.compact().toByteArrayCompressed());
+    table.send("ts", 1, "v", invokeMethod(sketch, "toByteArray"));
+    table.send(
+        "ts", 2, "v", invokeMethod(invokeMethod(sketch, "compact"), "toByteArrayCompressed"));
     byte[] stored = (byte[]) table.row.getValue("v");
     assertThat(stored.length).isLessThanOrEqualTo(256 * 8 + 24);
     assertThat(count(Kind.THETA, stored)).isBetween(2500L, 3500L);

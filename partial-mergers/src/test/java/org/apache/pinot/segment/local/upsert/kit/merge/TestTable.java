@@ -13,8 +13,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.pinot.segment.local.recordtransformer.RecordTransformerUtils;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
+import org.apache.pinot.segment.local.upsert.PartialUpsertHandler;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -233,6 +238,20 @@ final class TestTable {
     @Override
     public boolean isDeleted() {
       return BooleanUtils.toBoolean(row.getValue("gone"));
+    }
+  }
+
+  /** Its constructor takes the table's config from Pinot 1.6 on. */
+  PartialUpsertHandler pinotsHandler() {
+    Object[] arguments = {schema, List.of("ts"), upsert};
+    Object[] all =
+        Feature.POST_MERGE_TRANSFORMS.isPresent()
+            ? ArrayUtils.insert(0, arguments, config)
+            : arguments;
+    try {
+      return ConstructorUtils.invokeConstructor(PartialUpsertHandler.class, all);
+    } catch (ReflectiveOperationException e) {
+      throw ExceptionUtils.asRuntimeException(e.getCause() == null ? e : e.getCause());
     }
   }
 }

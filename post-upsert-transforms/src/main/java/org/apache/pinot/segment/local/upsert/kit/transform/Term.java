@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.transform;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A compiled expression over rows of type {@code R}. One thread uses it at a time, because some of
  * Pinot's functions keep buffers.
  *
- * <p>Values are in Pinot's stored form, except that a BOOLEAN is a Boolean. The type is what the
- * schema and the functions' signatures promise: OBJECT when they promise nothing, UNKNOWN for NULL.
+ * <p>Values are in Pinot's stored form, except that a BOOLEAN is a Boolean and a UUID a UUID. The
+ * type is what the schema and the functions' signatures promise: OBJECT when they promise nothing,
+ * UNKNOWN for NULL.
  */
 public final class Term<R> {
   /** Reads one value from a row. */
@@ -36,10 +38,11 @@ public final class Term<R> {
   /** A column, whose reader gives values in Pinot's stored form and null for NULL. */
   public static <R> Term<R> column(FieldSpec field, Reader<R> stored) {
     ColumnDataType type = Types.of(field);
-    if (type != ColumnDataType.BOOLEAN) {
-      return new Term<>(type, stored);
+    Term<R> term = new Term<>(type, stored);
+    if (NewerTypes.isUuid(type)) {
+      return term.map(type, Values::toUuid);
     }
-    return new Term<>(type, stored).map(type, Values::toBoolean);
+    return type == ColumnDataType.BOOLEAN ? term.map(type, Values::toBoolean) : term;
   }
 
   /** A column of unknown type, for checking an expression where there is no schema. */

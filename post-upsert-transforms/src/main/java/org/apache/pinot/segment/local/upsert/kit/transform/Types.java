@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.pinot.common.function.FunctionUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -76,7 +77,14 @@ final class Types {
     if (from.isArray()) {
       return false;
     }
-    return isText(from) || isText(to) || (isNumeric(from) && isNumeric(to));
+    return isText(from)
+        || isText(to)
+        || (isNumeric(from) && isNumeric(to))
+        || (isBinary(from) && isBinary(to));
+  }
+
+  private static boolean isBinary(ColumnDataType type) {
+    return type == ColumnDataType.BYTES || NewerTypes.isUuid(type);
   }
 
   /** The type of a value that may come from any of the terms. */
@@ -99,7 +107,7 @@ final class Types {
     List<Term<R>> aligned = alignDecimals(terms, true);
     if (anchor == ColumnDataType.INT || anchor == ColumnDataType.LONG) {
       aligned = convertLiterals(aligned, String.class, ColumnDataType.BIG_DECIMAL);
-    } else if (isNumeric(anchor) || anchor == ColumnDataType.BYTES) {
+    } else if (isNumeric(anchor) || anchor == ColumnDataType.BYTES || NewerTypes.isUuid(anchor)) {
       aligned = convertLiterals(aligned, String.class, anchor);
     }
     ColumnDataType first = aligned.get(0).type();

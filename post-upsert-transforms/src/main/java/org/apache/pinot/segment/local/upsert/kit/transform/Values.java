@@ -4,12 +4,16 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.sql.Timestamp;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.BytesUtils;
 import org.apache.pinot.spi.utils.JsonUtils;
@@ -24,9 +28,13 @@ public final class Values {
   /** Every whole number up to this has an exact double. */
   private static final double EXACT_DOUBLES = 0x1p53;
 
+  private static final int UUID_BYTES = 16;
+  private static final Pattern UUID_TEXT =
+      Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){4}\\p{XDigit}{8}");
+
   private Values() {}
 
-  /** Converts to one of Pinot's scalar types; BOOLEAN gives a Boolean and TIMESTAMP a Long. */
+  /** Converts to a scalar type; BOOLEAN gives a Boolean, TIMESTAMP a Long and UUID a UUID. */
   public static Object convert(Object value, DataType type) {
     switch (type) {
       case INT:
@@ -49,6 +57,9 @@ public final class Values {
       case BYTES:
         return toBytes(value);
       default:
+        if (NewerTypes.isUuid(type)) {
+          return toUuid(value);
+        }
         throw cannotConvert(value, type.name(), null);
     }
   }
@@ -60,6 +71,9 @@ public final class Values {
     }
     if (left instanceof byte[] && right instanceof byte[]) {
       return Arrays.compareUnsigned((byte[]) left, (byte[]) right);
+    }
+    if (left instanceof UUID || right instanceof UUID) {
+      return Arrays.compareUnsigned(toBytes(toUuid(left)), toBytes(toUuid(right)));
     }
     Number a = toNumber(left);
     Number b = toNumber(right);
@@ -222,7 +236,28 @@ public final class Values {
     }
   }
 
+  /** Takes 16 bytes, or their hex digits with or without the dashes. */
+  static UUID toUuid(Object value) {
+    if (value instanceof UUID) {
+      return (UUID) value;
+    }
+    boolean isText = value instanceof String && UUID_TEXT.matcher((String) value).matches();
+    Object bytes = isText ? BytesUtils.toBytes(((String) value).replace("-", "")) : value;
+    if (!(bytes instanceof byte[]) || ((byte[]) bytes).length != UUID_BYTES) {
+      throw cannotConvert(value, NewerTypes.UUID, null);
+    }
+    ByteBuffer words = ByteBuffer.wrap((byte[]) bytes);
+    return new UUID(words.getLong(), words.getLong());
+  }
+
   private static byte[] toBytes(Object value) {
+    if (value instanceof UUID) {
+      UUID uuid = (UUID) value;
+      return ByteBuffer.allocate(UUID_BYTES)
+          .putLong(uuid.getMostSignificantBits())
+          .putLong(uuid.getLeastSignificantBits())
+          .array();
+    }
     if (value instanceof byte[]) {
       return (byte[]) value;
     }

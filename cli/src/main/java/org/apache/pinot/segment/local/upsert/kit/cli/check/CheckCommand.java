@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.ReleaseOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDocument;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
@@ -30,6 +31,7 @@ public final class CheckCommand implements Callable<Integer> {
   private final Terminal terminal;
 
   @Mixin private final TableFiles files = new TableFiles();
+  @Mixin private final ReleaseOption release = new ReleaseOption();
 
   @Option(
       names = "--against",
@@ -46,7 +48,7 @@ public final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     boolean passed = true;
-    for (TableDefinition table : files.read()) {
+    for (TableDefinition table : files.read(release.get())) {
       passed &= check(table) && (against == null || canReplace(against, table));
     }
     return passed ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
@@ -66,7 +68,7 @@ public final class CheckCommand implements Callable<Integer> {
   }
 
   private boolean canReplace(Path oldPlace, TableDefinition table) {
-    TableDocument document = new TableDocument(TableFiles.tableAt(oldPlace));
+    TableDocument document = new TableDocument(TableFiles.tableAt(oldPlace), table.release());
     Path oldSchema = oldPlace.resolve("schema.json");
     List<TableDefinition> candidates;
     if (document.hasSchema()) {
@@ -74,7 +76,7 @@ public final class CheckCommand implements Callable<Integer> {
     } else if (Files.exists(oldSchema)) {
       candidates = document.withSchema(oldSchema);
     } else {
-      candidates = document.withSchema(table.schema());
+      candidates = document.withSchema(table.schemaFile());
     }
     TableDefinition old =
         candidates.stream()

@@ -19,16 +19,16 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import org.apache.pinot.spi.data.FieldSpec;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Everything that can be known of a table before it runs. */
 public final class ConfigChecks {
-  private static final String DROPPED_TRANSFORMS = "postPartialUpsertTransformConfigs";
+
   private static final String MANAGER = "upsertConfig.metadataManagerClass";
   private static final String IN_ORDER =
       "ingestionConfig.streamIngestionConfig.enforceConsumptionInOrder";
@@ -46,9 +46,9 @@ public final class ConfigChecks {
     checks.findings.addAll(PinotChecks.of(table));
     checks.unknownFields(table.json(), TableConfig.class, "");
     checks.unknownFields(table.json().path("upsertConfig"), UpsertConfig.class, "upsertConfig.");
-    checks.droppedTransforms();
+    checks.findings.addAll(ReleaseChecks.of(table));
     if (checks.isUpsertTable()) {
-      checks.byteArrays();
+
       checks.consumptionOrder();
       checks.offlineTtl();
       checks.sortedTies();
@@ -102,10 +102,14 @@ public final class ConfigChecks {
   /** Pinot drops a field that it does not know, so a misspelt one is lost without a word. */
   private void unknownFields(JsonNode json, Class<?> type, String prefix) {
     String cause = "Pinot does not know this field, and drops it";
-    List<String> known = JsonText.fieldsOf(type);
+    List<String> known = new ArrayList<>(JsonText.fieldsOf(type));
+    known.removeAll(Feature.NEWER_FIELDS);
+    if (type == TableConfig.class && table.release().has(Feature.NEWER_CONFIG_FIELDS)) {
+      known.addAll(Feature.NEWER_FIELDS);
+    }
     for (Map.Entry<String, JsonNode> field : json.properties()) {
       String name = field.getKey();
-      if (known.contains(name) || name.equals(DROPPED_TRANSFORMS)) {
+      if (known.contains(name) || name.equals(PostMergeTransforms.FIELD)) {
         continue;
       }
       Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
@@ -119,40 +123,6 @@ public final class ConfigChecks {
             prefix + name,
             cause,
             meant.orElse("Remove it"));
-      }
-    }
-  }
-
-  private void droppedTransforms() {
-    List<String> settings = new ArrayList<>();
-    for (JsonNode transform : table.json().findPath(DROPPED_TRANSFORMS)) {
-      settings.add(
-          JsonText.write("transform." + transform.path("columnName").asText())
-              + ": "
-              + JsonText.write(transform.path("transformFunction").asText()));
-    }
-    if (!settings.isEmpty()) {
-      add(
-          Severity.ERROR,
-          DROPPED_TRANSFORMS,
-          "Pinot 1.5.1 drops this field, so these columns would never be computed",
-          "Put these in upsertConfig.metadataManagerConfigs instead: "
-              + String.join(", ", settings));
-    }
-  }
-
-  /** A consuming segment gives such a column a dictionary, which throws on every row. */
-  private void byteArrays() {
-    if (table.config().getTableType() != TableType.REALTIME) {
-      return;
-    }
-    for (FieldSpec field : table.schema().getAllFieldSpecs()) {
-      if (field.getDataType() == DataType.BYTES && !field.isSingleValueField()) {
-        add(
-            Severity.ERROR,
-            field.getName(),
-            "Pinot 1.5.1 cannot consume a multi-value BYTES column, and drops every event",
-            "Make it a multi-value STRING column of hex text");
       }
     }
   }

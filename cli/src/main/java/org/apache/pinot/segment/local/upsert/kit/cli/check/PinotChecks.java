@@ -53,6 +53,10 @@ final class PinotChecks {
         () -> TableConfigUtils.validateIngestionConfig(config, schema));
     ask(found, config, "upsertConfig", () -> TableConfigUtils.validate(config, schema));
 
+    found
+        .keySet()
+        .removeIf(
+            complaint -> ReleaseChecks.OFFLINE_COMPLAINTS.stream().anyMatch(complaint::contains));
     List<Finding> findings = new ArrayList<>(found.values());
     String name = TableNameBuilder.extractRawTableName(config.getTableName());
     if (!name.equals(schema.getSchemaName())) {

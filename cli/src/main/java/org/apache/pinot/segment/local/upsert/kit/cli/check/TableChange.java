@@ -1,19 +1,30 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.check;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.utils.TableConfigUtils;
+import org.apache.pinot.spi.config.table.ColumnPartitionConfig;
+import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.jspecify.annotations.Nullable;
 
 /** What it takes to move a running table from one config to another. */
 final class TableChange {
@@ -59,7 +70,7 @@ final class TableChange {
           "upsertConfig: the old table's rows were not partitioned and merged by key");
       return;
     }
-    for (String refused : TableConfigUtils.validateBackwardCompatibility(after, before)) {
+    for (String refused : refusedChanges(before, after, next.release())) {
       add(
           Need.NEW_TABLE,
           refused
@@ -69,9 +80,72 @@ final class TableChange {
                   : ""));
     }
     compareUpsertFields(old.upsert().toJsonNode(), next.upsert().toJsonNode(), "upsertConfig.");
-    if (mergesDifferently(old, next)) {
+    if (mergesDifferently(old, next)
+        || !postMergeTransforms(old).equals(postMergeTransforms(next))) {
       add(Need.PAUSED_RESTART, "the merge rules: stored rows stay as the old rules left them");
     }
+  }
+
+  /** Pinot's own list, with the part that differs between releases worked out for the given one. */
+  private static List<String> refusedChanges(
+      TableConfig before, TableConfig after, PinotRelease release) {
+    List<String> refused =
+        new ArrayList<>(TableConfigUtils.validateBackwardCompatibility(after, before));
+    refused.removeIf(
+        change ->
+            StringUtils.containsAny(change, "Strateg", "deleteRecordColumn", "numPartitions"));
+    UpsertConfig was = requireNonNull(before.getUpsertConfig());
+    UpsertConfig is = requireNonNull(after.getUpsertConfig());
+    if (!release.has(Feature.CHANGEABLE_STRATEGIES) && was.getMode() == UpsertConfig.Mode.PARTIAL) {
+      refuse(
+          "upsertConfig.partialUpsertStrategies",
+          was.getPartialUpsertStrategies(),
+          is.getPartialUpsertStrategies(),
+          refused);
+      refuse(
+          "upsertConfig.defaultPartialUpsertStrategy",
+          was.getDefaultPartialUpsertStrategy(),
+          is.getDefaultPartialUpsertStrategy(),
+          refused);
+    }
+    if (release.has(Feature.FIXED_DELETES_AND_PARTITIONS)) {
+      refuse(
+          "upsertConfig.deleteRecordColumn",
+          was.getDeleteRecordColumn(),
+          is.getDeleteRecordColumn(),
+          refused);
+      Maps.difference(partitionCounts(before), partitionCounts(after))
+          .entriesDiffering()
+          .forEach(
+              (column, count) ->
+                  refuse(
+                      "numPartitions of " + column,
+                      count.leftValue(),
+                      count.rightValue(),
+                      refused));
+    }
+    return refused;
+  }
+
+  private static void refuse(
+      String field, @Nullable Object was, @Nullable Object is, List<String> refused) {
+    if (!Objects.equals(was, is)) {
+      refused.add(field + " (" + was + " -> " + is + ")");
+    }
+  }
+
+  private static Map<String, Integer> partitionCounts(TableConfig config) {
+    SegmentPartitionConfig partitions = config.getIndexingConfig().getSegmentPartitionConfig();
+    return partitions == null
+        ? Map.of()
+        : Maps.transformValues(
+            partitions.getColumnPartitionMap(), ColumnPartitionConfig::getNumPartitions);
+  }
+
+  private static List<JsonNode> postMergeTransforms(TableDefinition table) {
+    return table.release().has(Feature.POST_MERGE_TRANSFORMS)
+        ? table.json().path("upsertConfig").path(PostMergeTransforms.FIELD).valueStream().toList()
+        : List.of();
   }
 
   Need need() {
@@ -125,7 +199,9 @@ final class TableChange {
     try {
       // One schema for both, so that a new column alone is no new rule.
       MergePlan oldPlan =
-          new TableDefinition(old.source(), old.json(), next.schema()).settings().mergePlan();
+          new TableDefinition(old.source(), old.json(), next.schemaFile(), next.release())
+              .settings()
+              .mergePlan();
       return oldPlan.fingerprint() != plan.fingerprint()
           || (plan.usesKitSettings() && appliesRules(old) != appliesRules(next));
     } catch (InvalidSettingsException oldRulesDoNotRun) {

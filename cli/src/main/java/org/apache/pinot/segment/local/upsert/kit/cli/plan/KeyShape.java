@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.SchemaFile;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -15,14 +17,28 @@ public final class KeyShape {
   private static final Pattern CANONICAL_UUID =
       Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
   private static final int UUID_LENGTH = 36;
+  private static final int UUID_BYTES = 16;
 
   private final List<FieldSpec> columns;
   private long keys;
   private long variableBytes;
   private boolean allUuids = true;
+  private boolean known;
 
   public KeyShape(TableDefinition table) {
-    columns = table.keyColumns().stream().map(table.schema()::getFieldSpecFor).toList();
+    SchemaFile schema = table.schemaFile();
+    columns =
+        table.keyColumns().stream()
+            .map(
+                name ->
+                    schema.isUuid(name)
+                        ? new DimensionFieldSpec(name, DataType.BYTES, true)
+                        : table.schema().getFieldSpecFor(name))
+            .toList();
+    if (variableColumns().stream().allMatch(column -> schema.isUuid(column.getName()))) {
+      variableBytes = (long) UUID_BYTES * variableColumns().size();
+      known = true;
+    }
   }
 
   public void observe(Map<String, Object> row) {
@@ -55,6 +71,11 @@ public final class KeyShape {
     return columns.stream()
         .filter(column -> !column.getDataType().getStoredType().isFixedWidth())
         .toList();
+  }
+
+  /** Whether the types alone say how long a key is. */
+  boolean isKnown() {
+    return known;
   }
 
   long observed() {

@@ -15,6 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.ReleaseOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
@@ -39,6 +40,7 @@ public final class PlanCommand implements Callable<Integer> {
   private final Terminal terminal;
 
   @Mixin private final TableFiles files = new TableFiles();
+  @Mixin private final ReleaseOption release = new ReleaseOption();
 
   @Option(
       names = "--keys",
@@ -89,7 +91,7 @@ public final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    TableDefinition table = files.read().get(0);
+    TableDefinition table = files.read(release.get()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
     long hosted = partitionsOnBusiestServer(table);
     long keysPerPartition = LongMath.divide(keys, partitions, RoundingMode.CEILING);
@@ -161,7 +163,7 @@ public final class PlanCommand implements Callable<Integer> {
 
   private KeyShape keyShape(TableDefinition table, IndexLayout layout) {
     KeyShape shape = new KeyShape(table);
-    if (shape.variableColumns().isEmpty() || !layout.keysVaryInLength()) {
+    if (shape.isKnown() || !layout.keysVaryInLength()) {
       return shape;
     }
     String given = keyBytes == null ? null : keyBytes.strip();

@@ -19,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -77,7 +78,10 @@ final class Explainer implements AutoCloseable {
               case STRING, JSON -> part;
               case BYTES -> part.strip().toLowerCase(Locale.ROOT);
               case BOOLEAN -> BooleanUtils.toBoolean(part.strip());
-              default -> type.convertInternal(part.strip());
+              default ->
+                  NewerTypes.isUuid(type)
+                      ? part.strip().toLowerCase(Locale.ROOT)
+                      : type.convertInternal(part.strip());
             });
       } catch (IllegalArgumentException e) {
         throw new Mistake(

@@ -22,6 +22,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -90,7 +91,7 @@ public final class ReplayCommand implements Callable<Integer> {
     if (explain != null && (compare || query != null)) {
       throw new Mistake("--explain prints its own result; leave out --compare and --query");
     }
-    TableDefinition table = files.read().get(0);
+    TableDefinition table = files.read(PinotRelease.running()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
     // An event without a time gets its segment's creation time, which on a server is about now.
     long now = System.currentTimeMillis();

@@ -20,16 +20,22 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
-/** One table's config as the user wrote it, and its schema. */
-public record TableDefinition(Path source, JsonNode json, Schema schema) {
+/** One table's config as the user wrote it, its schema, and the Pinot that it is meant for. */
+public record TableDefinition(
+    Path source, JsonNode json, SchemaFile schemaFile, PinotRelease release) {
   public static final String KIT_MANAGER = OffHeapTableUpsertMetadataManager.class.getName();
   public static final String STOCK_MANAGER =
       ConcurrentMapTableUpsertMetadataManager.class.getName();
+
+  public Schema schema() {
+    return schemaFile.schema();
+  }
 
   /** A fresh copy, because Pinot's validation and loading change the one they are given. */
   public TableConfig config() {
@@ -58,7 +64,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
   }
 
   public TableSettings settings() {
-    return TableSettings.of(config(), schema, new PinotConfiguration());
+    return TableSettings.of(config(), schema(), new PinotConfiguration(), release);
   }
 
   /** The plan that decides the rows: Pinot's manager reads no setting unless RuleMerger does. */
@@ -71,7 +77,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
   }
 
   public List<String> keyColumns() {
-    return Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
+    return Objects.requireNonNullElse(schema().getPrimaryKeyColumns(), List.of());
   }
 
   public List<String> comparisonColumns() {
@@ -80,6 +86,7 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
 
   /** The physical columns: keys first, then as the schema lists them. */
   public List<String> columns() {
+    Schema schema = schema();
     return Stream.of(
             keyColumns(),
             schema.getDimensionNames(),
@@ -131,6 +138,6 @@ public record TableDefinition(Path source, JsonNode json, Schema schema) {
   private TableDefinition withUpsert(Consumer<UpsertConfig> change) {
     TableConfig config = config();
     change.accept(requireNonNull(config.getUpsertConfig()));
-    return new TableDefinition(source, config.toJsonNode(), schema);
+    return new TableDefinition(source, config.toJsonNode(), schemaFile, release);
   }
 }

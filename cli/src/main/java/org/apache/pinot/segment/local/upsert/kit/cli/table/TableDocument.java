@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
-import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 
 /** A file of table configs, in any of the three shapes that a controller takes or returns. */
 public final class TableDocument {
@@ -14,8 +14,10 @@ public final class TableDocument {
 
   private final Path file;
   private final ObjectNode root;
+  private final PinotRelease release;
 
-  public TableDocument(Path file) {
+  public TableDocument(Path file, PinotRelease release) {
+    this.release = release;
     this.file = file;
     root = JsonText.readObject(file);
   }
@@ -25,17 +27,17 @@ public final class TableDocument {
   }
 
   public List<TableDefinition> withOwnSchema() {
-    return withSchema(schemaIn(root.get("schema"), file));
+    return withSchema(SchemaFile.of(root.get("schema"), file));
   }
 
   public List<TableDefinition> withSchema(Path schemaFile) {
     ObjectNode json = JsonText.readObject(schemaFile);
     return withSchema(
-        schemaIn(json.path("schema").isObject() ? json.get("schema") : json, schemaFile));
+        SchemaFile.of(json.path("schema").isObject() ? json.get("schema") : json, schemaFile));
   }
 
   /** The tables with upsert or, if there is none, the first. */
-  public List<TableDefinition> withSchema(Schema schema) {
+  public List<TableDefinition> withSchema(SchemaFile schema) {
     List<JsonNode> halves = HALVES.stream().map(root::path).filter(JsonNode::isObject).toList();
     if (halves.isEmpty() && !root.has("tableName")) {
       throw new Mistake(
@@ -45,17 +47,9 @@ public final class TableDocument {
     }
     List<TableDefinition> tables =
         (halves.isEmpty() ? List.<JsonNode>of(root) : halves)
-            .stream().map(json -> new TableDefinition(file, json, schema)).toList();
+            .stream().map(json -> new TableDefinition(file, json, schema, release)).toList();
     List<TableDefinition> upserts =
         tables.stream().filter(table -> table.config().isUpsertEnabled()).toList();
     return upserts.isEmpty() ? tables.subList(0, 1) : upserts;
-  }
-
-  private static Schema schemaIn(JsonNode json, Path source) {
-    Schema schema = JsonText.bind(json, Schema.class, source);
-    if (schema.size() == 0) {
-      throw new Mistake(source + " is not a schema: it has no columns");
-    }
-    return schema;
   }
 }

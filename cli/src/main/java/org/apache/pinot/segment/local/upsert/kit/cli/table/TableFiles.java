@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,8 +29,9 @@ public final class TableFiles {
   private @Nullable Path schema;
 
   /** The upsert tables in the config: one, or both halves of a hybrid table, REALTIME first. */
-  public List<TableDefinition> read() {
-    TableDocument document = new TableDocument(table != null ? table : tableAt(location()));
+  public List<TableDefinition> read(PinotRelease release) {
+    TableDocument document =
+        new TableDocument(table != null ? table : tableAt(location()), release);
     if (schema != null) {
       return document.withSchema(schema);
     }

@@ -11,26 +11,45 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 
 /** ZooKeeper, Kafka, the servers, and one JVM that holds the controller, broker and minion. */
 public final class Cluster implements AutoCloseable {
+  private static final String SMALL_SERVER =
+      Site.SMALL_JVM + " -Xms512m -Xmx1g -XX:MaxDirectMemorySize=4g";
+  private static final Path JAVA_HOME =
+      Optional.ofNullable(System.getProperty("cluster.javaHome")).map(Path::of).orElse(null);
+
   private final Site site;
   private final Api controller = new Api(Site.freePort());
   private final Api broker = new Api(Site.freePort());
   private final List<Server> servers = new ArrayList<>();
   private final Kafka kafka;
+  private final Launcher controllerPinot;
+  private final Path controllerJava;
 
   /** Two small servers, installed in different ways and on the Javas that were asked for. */
   static Cluster forTests() {
-    return unchecked(
-        () ->
-            new Cluster(
-                "cluster", 2, Site.SMALL_JVM + " -Xms512m -Xmx1g -XX:MaxDirectMemorySize=4g"));
+    return unchecked(() -> new Cluster("cluster", 2, SMALL_SERVER));
+  }
+
+  /** Halfway through an upgrade: all but the servers run the next Pinot. */
+  public static Cluster withServersToUpgrade(Path nextPinot, Path nextJava) throws IOException {
+    return new Cluster("upgrade", 2, SMALL_SERVER, nextPinot, nextJava);
   }
 
   public Cluster(String name, int serverCount, String serverJvmOptions) throws IOException {
+    this(name, serverCount, serverJvmOptions, null, JAVA_HOME);
+  }
+
+  private Cluster(
+      String name, int serverCount, String serverJvmOptions, Path otherPinot, Path otherJava)
+      throws IOException {
     site = new Site(name);
+    controllerPinot = otherPinot == null ? site.launcher() : site.launcherOf(otherPinot);
+    controllerJava = otherJava;
     startPinot(
         "zookeeper",
         "-Xmx256m -Dzookeeper.admin.enableServer=false -Dzookeeper.forceSync=no",
@@ -49,7 +68,7 @@ public final class Cluster implements AutoCloseable {
             .map(Path::of)
             .toList();
     for (int i = 0; i < serverCount; i++) {
-      Path javaHome = javaHomes.isEmpty() ? null : javaHomes.get(i % javaHomes.size());
+      Path javaHome = javaHomes.isEmpty() ? JAVA_HOME : javaHomes.get(i % javaHomes.size());
       servers.add(
           new Server(
               site, "server-" + (i + 1), javaHome, serverJvmOptions, Server.Install.values()[i]));
@@ -117,13 +136,18 @@ public final class Cluster implements AutoCloseable {
     String options = String.join(" ", Site.SMALL_JVM, jvmOptions, site.jvmOptions(name));
     Launcher.Running running =
         site.startPinot(
+            controllerPinot,
             new Launcher.Command(
-                List.of(arguments), Map.of("JAVA_OPTS", options), null, log.file()));
+                List.of(arguments), Map.of("JAVA_OPTS", options), controllerJava, log.file()));
     return () -> broker.awaitHealthy(running, log);
   }
 
   public Api controller() {
     return controller;
+  }
+
+  public boolean has(Feature feature) {
+    return servers.get(0).release().has(feature);
   }
 
   public Kafka kafka() {

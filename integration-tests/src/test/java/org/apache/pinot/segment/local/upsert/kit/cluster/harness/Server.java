@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 
 /** A Pinot server, across its restarts. */
 public final class Server {
@@ -18,12 +20,14 @@ public final class Server {
 
   private final Site site;
   private final String name;
-  private final Path javaHome;
+
   private final String jvmOptions;
   private final Api api = new Api(Site.freePort());
   private final int jmxPort = Site.freePort();
   private final int nettyPort = Site.freePort();
   private final String settings;
+  private Launcher pinot;
+  private Path javaHome;
   private Install install;
   private Launcher.Running running;
   private Log log;
@@ -38,6 +42,7 @@ public final class Server {
 
   Server(Site site, String name, Path javaHome, String jvmOptions, Install install) {
     this.site = site;
+    pinot = site.launcher();
     this.name = name;
     this.javaHome = javaHome;
     this.jvmOptions = jvmOptions;
@@ -117,6 +122,7 @@ public final class Server {
     log = site.newLog(name);
     running =
         site.startPinot(
+            pinot,
             new Launcher.Command(
                 List.of("StartServer", "-configFileName", site.configure(name, all)),
                 environment,
@@ -141,6 +147,26 @@ public final class Server {
     stop();
     start();
     awaitReady();
+  }
+
+  /** Restarts on another Pinot, with the same data and the same kit. */
+  public void upgradeTo(Path pinotHome, Path java) {
+    stop();
+    pinot = site.launcherOf(pinotHome);
+    javaHome = java;
+    start();
+    awaitReady();
+  }
+
+  /** Of the running server's Pinot. */
+  public PinotRelease release() {
+    String jars = jmx().property("java.class.path");
+    return Pattern.compile("pinot-all-(\\d+\\.\\d+)")
+        .matcher(jars)
+        .results()
+        .findFirst()
+        .flatMap(jar -> PinotRelease.of(jar.group(1)))
+        .orElseThrow();
   }
 
   public Jmx jmx() {

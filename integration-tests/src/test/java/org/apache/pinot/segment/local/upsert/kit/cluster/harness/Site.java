@@ -28,6 +28,7 @@ final class Site implements AutoCloseable {
   private final Path data;
   private final Path logs;
   private final Launcher launcher;
+  private final Path archive;
   private final List<Launcher.Running> started = new CopyOnWriteArrayList<>();
   private final Map<String, Integer> runs = new HashMap<>();
   private final int zooKeeperPort = freePort();
@@ -38,7 +39,7 @@ final class Site implements AutoCloseable {
     FileUtils.deleteDirectory(work.toFile());
     data = Files.createDirectories(work.resolve("data"));
     logs = Files.createDirectories(work.resolve("logs"));
-    Path archive =
+    archive =
         root.resolve(
             "plugins-dist/target/pinot-upsert-kit-"
                 + System.getProperty("kit.version")
@@ -108,8 +109,22 @@ final class Site implements AutoCloseable {
             logs.resolve(name + ".crash-%p.log"));
   }
 
-  Launcher.Running startPinot(Launcher.Command command) {
-    return track(unchecked(() -> launcher.start(command)));
+  /** Runs another distribution, with the same archive of the kit. */
+  Launcher launcherOf(Path pinotHome) {
+    return unchecked(
+        () -> {
+          Path unpacked = Files.createTempDirectory(data, "archive");
+          TarCompressionUtils.untar(archive.toFile(), unpacked.toFile());
+          return new LocalLauncher(pinotHome, unpacked);
+        });
+  }
+
+  Launcher launcher() {
+    return launcher;
+  }
+
+  Launcher.Running startPinot(Launcher pinot, Launcher.Command command) {
+    return track(unchecked(() -> pinot.start(command)));
   }
 
   Launcher.Running track(Launcher.Running running) {

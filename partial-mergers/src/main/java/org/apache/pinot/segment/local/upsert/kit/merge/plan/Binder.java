@@ -1,8 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
+import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.OwnMerging;
@@ -12,7 +14,9 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
+import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +58,14 @@ public final class Binder {
       ToIntFunction<String> arrayCapacity,
       Problems problems,
       Description description) {
+    List<FieldSpec> unmergeable =
+        schema.getAllFieldSpecs().stream()
+            .filter(field -> NewerTypes.isOpenStruct(field.getDataType()))
+            .collect(Collectors.toList());
+    if (!unmergeable.isEmpty()) {
+      unmergeable.forEach(field -> refuseOpenStruct(field.getName(), problems));
+      problems.throwIfAny();
+    }
     Columns columns = new Columns(table, schema);
     Claims claims = new Claims(table, columns, problems);
     RowSettings row = new RowSettings(table, settings, columns, claims, problems, description);
@@ -62,7 +74,24 @@ public final class Binder {
             ? new OwnMerging(ownMerger, columns, columns.where(row::isMerged))
             : new RuleBinder(table, settings, row, claims, problems, description).bind(rules);
     describe(description);
-    return new BoundPlan(table, settings, row, merging, arrayCapacity);
+    RowMerger plan = new BoundPlan(table, settings, row, merging, arrayCapacity);
+    try {
+      return PostMergeTransforms.after(plan, table, schema, arrayCapacity);
+    } catch (RuntimeException e) {
+      problems.add(
+          PostMergeTransforms.FIELD,
+          "Pinot cannot run them (" + Throwables.getRootCause(e) + ")",
+          "Correct or remove them");
+      return plan;
+    }
+  }
+
+  public static void refuseOpenStruct(String column, Problems problems) {
+    problems.add(
+        column,
+        "a PARTIAL table cannot merge an OPEN_STRUCT column, because Pinot cannot read its value"
+            + " back",
+        "Make it a JSON or MAP column, or use mode FULL");
   }
 
   /** The rule of a column that no setting names. */

@@ -132,7 +132,7 @@ final class BoundPlan implements RowMerger {
    * An Error, such as a missing class, is the server's fault and must not cost the event, however a
    * function or rule has wrapped it. Only a stack overflow comes of the event's own values.
    */
-  private static void rethrowFaultBehind(EventRefusedException refusal) {
+  static void rethrowFaultBehind(EventRefusedException refusal) {
     for (Throwable cause : ExceptionUtils.getThrowableList(refusal)) {
       if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
         throw (Error) cause;

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
@@ -26,16 +27,13 @@ final class ExtremeRule implements MergeRule, RuleTraits {
   @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(
-        DataType.INT,
-        DataType.LONG,
-        DataType.FLOAT,
-        DataType.DOUBLE,
-        DataType.BIG_DECIMAL,
-        DataType.BOOLEAN,
-        DataType.TIMESTAMP,
-        DataType.STRING,
-        DataType.BYTES);
+        Arrays.stream(DataType.values()).filter(ExtremeRule::isOrdered).toArray(DataType[]::new));
     return (stored, incoming) ->
         keepsStored.test(Values.compare(stored, incoming)) ? stored : incoming;
+  }
+
+  private static boolean isOrdered(DataType type) {
+    DataType stored = type.getStoredType();
+    return stored.isNumeric() || type == DataType.STRING || stored == DataType.BYTES;
   }
 }

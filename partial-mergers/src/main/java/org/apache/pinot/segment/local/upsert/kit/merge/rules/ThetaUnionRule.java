@@ -2,13 +2,11 @@ package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 
 import java.util.Set;
 import java.util.function.BiFunction;
-import org.apache.datasketches.theta.SetOperation;
-import org.apache.datasketches.theta.Sketch;
-import org.apache.pinot.core.common.ObjectSerDeUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
+import org.apache.pinot.segment.local.upsert.kit.release.ThetaSketch;
 
 /** {@code theta_union}, in the form that DISTINCTCOUNTTHETASKETCH reads. */
-final class ThetaUnionRule extends SketchRule<Sketch> {
+final class ThetaUnionRule extends SketchRule<ThetaSketch> {
   private static final String NOMINAL_ENTRIES = "nominalEntries";
 
   /** The size that Pinot's toThetaSketch uses. */
@@ -30,28 +28,23 @@ final class ThetaUnionRule extends SketchRule<Sketch> {
   }
 
   @Override
-  Sketch read(byte[] bytes) {
-    Sketch sketch = ObjectSerDeUtils.DATA_SKETCH_THETA_SER_DE.deserialize(bytes);
-    int entries = sketch.getRetainedEntries();
+  ThetaSketch read(byte[] bytes) {
+    ThetaSketch sketch = new ThetaSketch(bytes);
+    int entries = sketch.retainedEntries();
     // The library allocates what the header claims, and even a compressed entry takes a bit.
     require(
         entries >= 0 && entries <= (long) bytes.length * Byte.SIZE,
         "the length does not match the header");
-    require(sketch.getThetaLong() > 0, "its theta is not positive");
+    require(sketch.theta() > 0, "its theta is not positive");
     return sketch;
   }
 
   @Override
-  BiFunction<Sketch, Sketch, byte[]> union(RuleOptions options) {
+  BiFunction<ThetaSketch, ThetaSketch, byte[]> union(RuleOptions options) {
     int entries = options.wholeNumber(NOMINAL_ENTRIES, 16, 1 << 20).orElse(DEFAULT_ENTRIES);
     if (Integer.bitCount(entries) != 1) {
       throw options.problem("option " + NOMINAL_ENTRIES + " is " + entries, "Give a power of two");
     }
-    return (stored, incoming) ->
-        SetOperation.builder()
-            .setNominalEntries(entries)
-            .buildUnion()
-            .union(stored, incoming)
-            .toByteArray();
+    return (stored, incoming) -> stored.union(incoming, entries);
   }
 }

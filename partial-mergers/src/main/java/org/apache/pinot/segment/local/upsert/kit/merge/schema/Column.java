@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.transform.EvaluationException;
@@ -148,6 +149,8 @@ public final class Column {
       stored = SpecialValueTransformerUtils.transformValue(stored);
     } else if (stored instanceof Boolean) {
       stored = BooleanUtils.toInt((Boolean) stored);
+    } else if (stored instanceof UUID) {
+      stored = Values.convert(stored, DataType.BYTES);
     } else if (stored instanceof String) {
       stored = text((String) stored);
     } else if (stored instanceof byte[]) {

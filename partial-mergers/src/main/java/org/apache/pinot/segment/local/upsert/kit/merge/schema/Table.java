@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.segment.local.utils.NullValueTransformerUtils;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -14,6 +15,7 @@ import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.recordtransformer.RecordTransformer;
 import org.jspecify.annotations.Nullable;
 
 /** What merging needs of a table's configuration, copied because Pinot's classes are mutable. */
@@ -85,6 +87,11 @@ public final class Table {
 
   public String strategyOf(String column) {
     return strategies.getOrDefault(column, defaultStrategy).name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Empty on Pinot's own manager, which runs them itself. */
+  public List<RecordTransformer> postMergeTransformers(Schema schema) {
+    return config == null ? List.of() : PinotCalls.postMergeTransformers(config, schema);
   }
 
   Column column(int position, FieldSpec field, Schema schema) {

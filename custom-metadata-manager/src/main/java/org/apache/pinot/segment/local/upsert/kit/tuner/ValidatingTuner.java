@@ -1,0 +1,82 @@
+package org.apache.pinot.segment.local.upsert.kit.tuner;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.pinot.controller.helix.core.PinotHelixResourceManager;
+import org.apache.pinot.controller.tuner.TableConfigTuner;
+import org.apache.pinot.controller.tuner.Tuner;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.TableSettings;
+import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
+import org.apache.pinot.segment.local.upsert.kit.release.Validators;
+import org.apache.pinot.spi.config.ConfigUtils;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has a controller reject tables with wrong kit settings. Pinot discovers no validators, but makes
+ * each tuner once as a controller starts, so this is a tuner that registers one and tunes nothing.
+ */
+@Tuner(name = "upsertKitValidation")
+public final class ValidatingTuner implements TableConfigTuner {
+  public ValidatingTuner() {
+    if (PinotRelease.runsOnSupported() && Feature.VALIDATORS.isPresent()) {
+      Validators.register(ValidatingTuner::objectionTo);
+    }
+  }
+
+  private static Optional<String> objectionTo(TableConfig given, @Nullable Schema schema) {
+    if (schema == null || !given.isUpsertEnabled()) {
+      return Optional.empty();
+    }
+    TableConfig table = ConfigUtils.applyConfigWithEnvVariablesAndSystemProperties(given);
+    try {
+      check(table, schema);
+      return Optional.empty();
+    } catch (InvalidSettingsException e) {
+      return Optional.ofNullable(e.getMessage());
+    }
+  }
+
+  /** A table that names no manager runs on the servers' default, which a controller cannot know. */
+  private static void check(TableConfig table, Schema schema) {
+    UpsertConfig upsert = Objects.requireNonNull(table.getUpsertConfig());
+    String manager = upsert.getMetadataManagerClass();
+    Map<String, String> settings =
+        Objects.requireNonNullElse(upsert.getMetadataManagerConfigs(), Map.of());
+    if (OffHeapTableUpsertMetadataManager.class.getName().equals(manager)
+        || (manager == null && settings.keySet().stream().anyMatch(MergePlan::isSetting))) {
+      TableSettings.of(table, schema, new PinotConfiguration());
+    } else if (RuleMerger.class.getName().equals(upsert.getPartialUpsertMergerClass())) {
+      new RuleMerger(schema.getPrimaryKeyColumns(), Table.comparisonColumnsOf(table), upsert);
+    }
+  }
+
+  @Override
+  public TableConfig apply(
+      @Nullable PinotHelixResourceManager cluster,
+      TableConfig table,
+      Schema schema,
+      Map<String, String> properties) {
+    return table;
+  }
+
+  @Override
+  public TableConfig apply(
+      @Nullable PinotHelixResourceManager cluster,
+      TableConfig table,
+      Schema schema,
+      Map<String, String> properties,
+      Map<String, String> headers) {
+    return table;
+  }
+}
