@@ -57,7 +57,8 @@ public final class ValidatingTuner implements TableConfigTuner {
         || (manager == null && settings.keySet().stream().anyMatch(MergePlan::isSetting))) {
       TableSettings.of(table, schema, new PinotConfiguration());
     } else if (RuleMerger.class.getName().equals(upsert.getPartialUpsertMergerClass())) {
-      new RuleMerger(schema.getPrimaryKeyColumns(), Table.comparisonColumnsOf(table), upsert);
+      Table columns = Table.of(table, upsert, schema);
+      new RuleMerger(columns.keyColumns, columns.comparisonColumns, upsert);
     }
   }
 
