@@ -232,6 +232,6 @@ class CheckTest {
   @Test
   void aColumnThatPinotCannotConsumeIsAnError() {
     assertThat(check(new TestTable().column("blobs", "BYTES[]")).out())
-        .contains("error: blobs: Pinot 1.5.1 cannot consume a multi-value BYTES column");
+        .contains("error: blobs: Pinot 1.5 cannot consume a multi-value BYTES column");
   }
 }

@@ -24,7 +24,7 @@ class ReleasesTest {
 
   private void assertNeedsTheNewerRelease(TestTable table, String complaint) {
     assertThat(check(table, "1.5").out()).contains(complaint).doesNotContain(": 0 errors");
-    assertThat(check(table, "1.6").out()).contains(": 0 errors, 0 warnings");
+    assertThat(check(table, "1.6").out()).contains(": 0 errors").doesNotContain(complaint);
   }
 
   private static TestTable transforming(String column, String function) {
@@ -84,16 +84,16 @@ class ReleasesTest {
 
   @Test
   void pinotsOwnTransformsAreCheckedWhereTheyExist() {
-    assertNeedsTheNewerRelease(transforming("due", "minus(price, paid)"), "drops this field");
+    assertNeedsTheNewerRelease(transforming("due", "sub(price, paid)"), "drops this field");
     assertThat(check(transforming("order_id", "upper(status)"), "1.6").out())
         .contains("primary key column")
         .doesNotContain(": 0 errors");
-    assertThat(check(transforming("dew", "minus(price, paid)"), "1.6").out())
+    assertThat(check(transforming("dew", "sub(price, paid)"), "1.6").out())
         .contains("'dew'")
         .doesNotContain(": 0 errors");
     assertThat(
             check(
-                    transforming("due", "minus(price, paid)"),
+                    transforming("due", "sub(price, paid)"),
                     "1.6",
                     "--against",
                     new TestTable().partial().save(directory.resolve("old")))

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.apache.pinot.segment.local.realtime.impl.forward.FixedByteMVMutableForwardIndex;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.release.ArrayRoom;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.partition.PartitionFunction;
@@ -45,7 +46,7 @@ final class WritableRows {
   static int capacityOf(IndexSegment segment, String array) {
     ForwardIndexReader<?> values = segment.getDataSource(array).getForwardIndex();
     return values instanceof FixedByteMVMutableForwardIndex
-        ? ((FixedByteMVMutableForwardIndex) values).getMaxChunkCapacity()
+        ? ArrayRoom.of((FixedByteMVMutableForwardIndex) values)
         : Integer.MAX_VALUE;
   }
 

@@ -38,8 +38,8 @@ final class RandomTable {
     partial = !offline && chance(2);
     deletes = chance(2);
     hasTtl = !offline && chance(4);
-    // On a FULL table, stock loses rows to them at a commit.
-    severalComparisons = partial && !hasTtl && chance(3);
+    // Stock loses rows to them at a FULL table's commit, and their values at a delete.
+    severalComparisons = partial && !hasTtl && !deletes && chance(2);
     sorted = chance(5);
     definition =
         new TestTable(

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.util.Set;
+import org.apache.pinot.segment.local.realtime.impl.forward.FixedByteMVMutableForwardIndex;
+import org.apache.pinot.segment.local.upsert.kit.release.ArrayRoom;
 import org.apache.pinot.segment.local.upsert.kit.release.Member;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.objectweb.asm.Type;
 
 /** The archive against the released jars of Pinot. */
 class LinkageIT {
@@ -21,6 +24,12 @@ class LinkageIT {
       assertThat(linkage.brokenReferences()).isEmpty();
       assertThat(Member.values())
           .allMatch(member -> member.in(release).map(linkage::has).orElse(true));
+      assertThat(
+              classes
+                  .find(Type.getInternalName(FixedByteMVMutableForwardIndex.class))
+                  .orElseThrow()
+                  .fields)
+          .anyMatch(field -> ArrayRoom.FIELDS.contains(field.name) && field.desc.equals("I"));
     }
   }
 
