@@ -12,8 +12,25 @@
   <description>Stock against the kit, in process and on real clusters.</description>
 
   <properties>
+    <kafka.scala.version>2.12.20</kafka.scala.version>
     <cluster.required>false</cluster.required>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <!-- The tests' Kafka keeps its own Scala, whichever Pinot's release names. -->
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>${kafka.scala.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-reflect</artifactId>
+        <version>${kafka.scala.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -37,6 +54,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.12</artifactId>
+      <version>3.9.2</version>
       <scope>test</scope>
       <exclusions>
         <!-- Only Kafka's tools use it, and it must match Pinot's Jackson exactly. -->
