@@ -24,6 +24,10 @@ final class TableGauges implements AutoCloseable {
     add("PlanFingerprint", () -> planFingerprint);
     add("LateEventsMerged", () -> stats.outcomes(MergeOutcome.LATE_MERGED));
     add("LateEventsUnverifiable", () -> stats.outcomes(MergeOutcome.LATE_UNVERIFIABLE));
+    add("LateEventsInexact", stats::inexactLateEvents);
+    add("EventsFenced", () -> stats.outcomes(MergeOutcome.FENCED));
+    add("LateDeletesFenced", () -> stats.outcomes(MergeOutcome.LATE_DELETE_FENCED));
+    add("LateDeletesErased", () -> stats.outcomes(MergeOutcome.LATE_DELETE_ERASED));
     add("DuplicatesIgnored", () -> stats.outcomes(MergeOutcome.DUPLICATE));
     add("ConditionsFailed", () -> stats.outcomes(MergeOutcome.CONDITION_FAILED));
     for (RefusalCause cause : RefusalCause.values()) {

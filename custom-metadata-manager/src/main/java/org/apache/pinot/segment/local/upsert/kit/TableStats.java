@@ -57,4 +57,9 @@ public final class TableStats {
   public long refused(RefusalCause cause) {
     return counters.of(cause);
   }
+
+  /** How many late events met a rule that depends on the order of events. */
+  public long inexactLateEvents() {
+    return counters.dependedOnOrder();
+  }
 }

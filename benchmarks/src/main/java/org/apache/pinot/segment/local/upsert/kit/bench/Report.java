@@ -9,7 +9,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the named parts, or all, and prints a table for each. */
 public final class Report {
   private static final List<String> PARTS =
-      List.of("records", "segments", "rules", "growth", "churn", "spill");
+      List.of("records", "segments", "rules", "ids", "growth", "churn", "spill");
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
   private static final int HEAP_GIGABYTES = 4;
   private static final List<Manager> BOTH = List.of(Manager.STOCK, Manager.KIT);
@@ -31,6 +31,7 @@ public final class Report {
         case "records" -> report.records();
         case "segments" -> report.segments();
         case "rules" -> report.rules();
+        case "ids" -> report.ids();
         case "growth" -> report.growth();
         case "churn" -> report.churn();
         default -> report.scenario(Scenario.SPILL, Workload.LONG, Manager.KIT, 1);
@@ -99,6 +100,19 @@ public final class Report {
             (rule == RuleCase.TRANSFORM ? "Transform `%s`, ns" : "`%s`, ns").formatted(rule.rule),
             manager,
             Forks.jmh("RuleBenchmarks.index", Map.of("rule", rule, "manager", manager), 1));
+      }
+    }
+  }
+
+  private void ids() throws RunnerException {
+    for (int round = 0; round < ROUNDS; round++) {
+      for (boolean committed : List.of(false, true)) {
+        for (BusyKeyBenchmarks.Ids ids : BusyKeyBenchmarks.Ids.values()) {
+          table.add(
+              ids.label + (committed ? ", committed row, ns" : ", consuming row, ns"),
+              Manager.KIT,
+              Forks.jmh("BusyKeyBenchmarks.index", Map.of("ids", ids, "committed", committed), 2));
+        }
       }
     }
   }

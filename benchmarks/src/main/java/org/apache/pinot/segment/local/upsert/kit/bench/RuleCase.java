@@ -35,6 +35,7 @@ public enum RuleCase {
   BITMAP_UNION("BYTES", "bitmap_union"),
   HLL_UNION("BYTES", "hll_union"),
   THETA_UNION("BYTES", "theta_union"),
+  TOP("INT[]", "top(limit=3)"),
   EXPRESSION("LONG", "expr: prev.x + x"),
   TRANSFORM("LONG", "ts * 2 + 1");
 
@@ -91,7 +92,7 @@ public enum RuleCase {
   /** A value for one of a few variants, so that stored values stay small. */
   Object value(int variant) {
     return switch (this) {
-      case APPEND, UNION -> List.of(variant);
+      case APPEND, UNION, TOP -> List.of(variant);
       case PRODUCT -> 1 + variant / 1000.0;
       case BOOL_AND, BOOL_OR -> variant > 0;
       case CONCAT -> "v" + variant;

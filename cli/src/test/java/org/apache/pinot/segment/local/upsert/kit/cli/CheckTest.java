@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.junit.jupiter.api.Test;
@@ -57,7 +58,8 @@ class CheckTest {
         "{\"REALTIME\": "
             + JsonUtils.jsonNodeToObject(table.config, TableConfig.class).toJsonString()
             + "}");
-    assertThat(Tool.run("check", directory).out()).contains("0 errors, 0 warnings");
+    assertThat(Tool.run("check", directory, "--pinot", PinotRelease.running()).out())
+        .contains("0 errors, 0 warnings");
   }
 
   @Test
@@ -72,7 +74,7 @@ class CheckTest {
         .putArray("postPartialUpsertTransformConfigs")
         .addObject()
         .put("columnName", "due")
-        .put("transformFunction", "minus(price, paid)");
+        .put("transformFunction", "sub(price, paid)");
     Tool run = check(table);
     assertThat(run.out())
         .contains(
@@ -80,7 +82,7 @@ class CheckTest {
             "nullHandlingEnabled",
             "Name it orders",
             "Did you mean deleteRecordColumn?",
-            "\"transform.due\": \"minus(price, paid)\"",
+            "\"transform.due\": \"sub(price, paid)\"",
             "index.maxMemory",
             "noDictionaryColumns");
     assertThat(run.status()).isEqualTo(1);

@@ -29,11 +29,22 @@ class ExamplesTest {
               "4,Dara,dara@example.com,"),
           "profiles",
           new Expected(
-              "SELECT user_id, plan, seats, last_page, replace(preferences, '\"', ''),"
-                  + " DISTINCTCOUNTHLL(pages_sketch) FROM profiles"
-                  + " GROUP BY 1, 2, 3, 4, 5 ORDER BY user_id",
-              "u1,team,12,/home,\"{mail:{news:never,bills:monthly}}\",3",
-              "u2,pro,1,/home,,1"));
+              "SELECT user_id, plan, seats, last_page, source, length(preferences),"
+                  + " strpos(preferences, 'never') > 0, DISTINCTCOUNTHLL(pages_sketch) FROM"
+                  + " profiles GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY user_id",
+              "u1,team,12,/home,newsletter,43,true,3",
+              "u2,pro,1,/home,,,,1"),
+          "wallet",
+          new Expected(
+              "SELECT wallet, balance, arrayToString(recent, ' '), arraySum(largest) FROM wallet"
+                  + " ORDER BY 1",
+              "W-1,8100,books shoes coffee,12500",
+              "W-2,2000,,2000"),
+          "spending",
+          new Expected(
+              "SELECT customer_id, spent, payments FROM spending ORDER BY 1",
+              "7,14.99,1",
+              "8,125.5,2"));
 
   @TempDir Path directory;
 

@@ -145,4 +145,17 @@ class ReleasesTest {
                 more))
         .lines();
   }
+
+  @Test
+  void aTaskThatDropsTombstonesIsAWarningBesideAFence() {
+    TestTable table = TestTable.example("cdc");
+    table.upsert.put("snapshot", "ENABLE");
+    table
+        .config
+        .withObject("/task/taskTypeConfigsMap/UpsertCompactionTask")
+        .put("invalidRecordsThresholdCount", "1");
+
+    assertThat(check(table, "1.5").out()).contains("a deleted key's fence with them");
+    assertThat(check(table, "1.6").out()).contains(": 0 errors, 0 warnings");
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -208,5 +209,27 @@ class ReplayTest {
     TestTable table =
         new TestTable().partial("sequence.updated_at", "paid", "merge.paid", "increment");
     assertThat(replay(table, updates(6), "--compare").err()).contains("Stock and the kit agree");
+  }
+
+  @Test
+  void theStateIsHiddenFromRowsSpelledOutForAKeyAndCountedInAPlan() {
+    Path wallet = Tool.example("wallet");
+
+    assertThat(Tool.run("replay", wallet).out()).contains("balance").doesNotContain("state");
+    assertThat(Tool.run("replay", wallet, "--explain", "W-1").out())
+        .contains("event ids 1, 3, 5 to 6");
+    assertThat(Tool.run("plan", Tool.example("orders"), "--keys", "1M").err())
+        .contains("1.1 KiB in a busy key's");
+  }
+
+  @Test
+  void aDecimalOfAnyScaleThatPinotStoresIsPrinted() throws IOException {
+    Path table = new TestTable().column("x", "BIG_DECIMAL").save(directory);
+    Files.writeString(
+        table.resolve("events.jsonl"),
+        "{\"order_id\":\"a\",\"updated_at\":1767261600000,\"x\":\"1e-10800\"}");
+
+    assertThat(Tool.run("replay", table, "--format", "json").out())
+        .contains("0." + "0".repeat(10_799) + "1");
   }
 }

@@ -12,6 +12,7 @@ public final class EventCounters implements EventListener {
   private final LongAdder[] outcomes = new LongAdder[MergeOutcome.values().length];
   private final LongAdder[] refusals = new LongAdder[RefusalCause.values().length];
 
+  private final LongAdder dependedOnOrder = new LongAdder();
   private final boolean merges;
 
   /** Outcomes are counted only for a table that merges. */
@@ -29,12 +30,21 @@ public final class EventCounters implements EventListener {
   }
 
   @Override
+  public void onDependenceOnOrder() {
+    dependedOnOrder.increment();
+  }
+
+  @Override
   public void onRefusal(GenericRow event, EventRefusedException refusal) {
     refusals[refusal.refusalCause().ordinal()].increment();
   }
 
   public long of(MergeOutcome outcome) {
     return outcomes[outcome.ordinal()].sum();
+  }
+
+  public long dependedOnOrder() {
+    return dependedOnOrder.sum();
   }
 
   public long of(RefusalCause cause) {

@@ -8,6 +8,9 @@ import org.apache.pinot.spi.data.readers.GenericRow;
 public interface EventListener {
   void onOutcome(MergeOutcome outcome);
 
+  /** The event whose outcome follows came late to a rule that depends on the order of events. */
+  default void onDependenceOnOrder() {}
+
   /** The event is as it was before any merge. */
   void onRefusal(GenericRow event, EventRefusedException refusal);
 }

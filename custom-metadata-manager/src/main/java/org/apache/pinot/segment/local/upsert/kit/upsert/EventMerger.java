@@ -49,6 +49,10 @@ final class EventMerger {
     return target == segment;
   }
 
+  boolean dependedOnOrder() {
+    return merger != null && merger.dependedOnOrder();
+  }
+
   /** Takes a cursor on the event's key, and the doc id that the row will have. */
   MergeOutcome merge(GenericRow row, EventKey event, KeyCursor key, int docId) {
     if (writable != null) {

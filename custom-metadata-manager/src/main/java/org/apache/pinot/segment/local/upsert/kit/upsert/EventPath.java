@@ -148,11 +148,13 @@ public final class EventPath {
   public boolean apply(MutableSegment segment, RecordInfo info) {
     boolean applied;
     MergeOutcome result;
+    boolean dependedOnOrder;
     store.lock();
     try {
       if (store.isStopped()) {
         return false;
       }
+      dependedOnOrder = prepared == info && merger != null && merger.dependedOnOrder();
       if (prepared != info) {
         event.read(info);
         key.seek(event.key);
@@ -168,6 +170,9 @@ public final class EventPath {
       store.unlock();
     }
     for (EventListener listener : core.table.listeners()) {
+      if (dependedOnOrder) {
+        listener.onDependenceOnOrder();
+      }
       listener.onOutcome(result);
     }
     return applied;

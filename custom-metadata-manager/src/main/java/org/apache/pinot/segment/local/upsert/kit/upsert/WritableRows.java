@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.utils.MapUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts or refuses what Pinot would fail to write into one consuming segment. It fails only
@@ -22,6 +24,7 @@ import org.apache.pinot.spi.utils.MapUtils;
  */
 final class WritableRows {
   private final List<String> maps = new ArrayList<>();
+  private final List<String> decimals = new ArrayList<>();
 
   /** Columns partitioned by a function that parses their text as a number. */
   private final Map<FieldSpec, PartitionFunction> parsed = new HashMap<>();
@@ -30,6 +33,9 @@ final class WritableRows {
     for (String column : segment.getPhysicalColumnNames()) {
       FieldSpec field = segment.getSegmentMetadata().getSchema().getFieldSpecFor(column);
       DataType type = field.getDataType();
+      if (type == DataType.BIG_DECIMAL) {
+        decimals.add(column);
+      }
       if (type == DataType.MAP) {
         maps.add(column);
       } else if (type != DataType.INT && type != DataType.LONG) {
@@ -54,8 +60,29 @@ final class WritableRows {
     for (int i = 0; i < maps.size(); i++) {
       prepareMap(row, maps.get(i));
     }
+    for (int i = 0; i < decimals.size(); i++) {
+      requireScale(decimals.get(i), row.getValue(decimals.get(i)));
+    }
     if (!parsed.isEmpty()) {
       parsed.forEach((field, function) -> requirePartition(row, field, function));
+    }
+  }
+
+  /** Pinot keeps only the scale's lower two bytes, and so would store another number. */
+  private static void requireScale(String column, @Nullable Object value) {
+    if (value instanceof Object[]) {
+      for (Object element : (Object[]) value) {
+        requireScale(column, element);
+      }
+    } else if (value instanceof BigDecimal) {
+      int scale = ((BigDecimal) value).scale();
+      if (scale != (short) scale) {
+        throw new EventRefusedException(
+            column,
+            RefusalCause.OVERFLOW,
+            "the decimal's exponent is " + -(long) scale + ", and Pinot stores none past 32767",
+            null);
+      }
     }
   }
 

@@ -30,6 +30,7 @@ import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
+import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.spi.config.instance.InstanceDataManagerConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -86,6 +87,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
             _tableNameWithType, () -> Objects.requireNonNullElseGet(preloadOrder, catalog::names));
     _propertyStore = _helixManager.getHelixPropertyStore();
     _segmentLocks = new SegmentLocks();
+    _segmentReloadSemaphore = new SegmentReloadSemaphore(Integer.MAX_VALUE);
     _indexDir = segments.directory().toFile();
     _tableDataDir = _indexDir.getPath();
     _resourceTmpDir = new File(_indexDir, "tmp");

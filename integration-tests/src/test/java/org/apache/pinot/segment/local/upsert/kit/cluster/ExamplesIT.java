@@ -26,19 +26,25 @@ class ExamplesIT extends ClusterSuite {
   private static final Map<String, Answer> ANSWERS =
       Map.of(
           "orders",
-              new Answer(
-                  "SELECT order_id, status, paid, due FROM orders ORDER BY order_id",
-                  "[[A-100, PACKED, 60, 40], [A-200, SHIPPED, 80, 0]]"),
+          new Answer(
+              "SELECT order_id, status, paid, due FROM orders ORDER BY order_id",
+              "[[A-100, PACKED, 60, 40], [A-200, SHIPPED, 80, 0]]"),
           "cdc",
-              new Answer(
-                  "SELECT id, email, bio FROM customers ORDER BY id",
-                  "[[1, ada@example.org, Writes compilers.], [2, null, Sails.], [4,"
-                      + " dara@example.com, null]]"),
+          new Answer(
+              "SELECT id, email, bio FROM customers ORDER BY id",
+              "[[1, ada@example.org, Writes compilers.], [2, null, Sails.], [4,"
+                  + " dara@example.com, null]]"),
           "profiles",
-              new Answer(
-                  "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTHLL(pages_sketch)"
-                      + " FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
-                  "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"));
+          new Answer(
+              "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTHLL(pages_sketch)"
+                  + " FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
+              "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"),
+          "wallet",
+          new Answer("SELECT wallet, balance FROM wallet ORDER BY 1", "[[W-1, 8100], [W-2, 2000]]"),
+          "spending",
+          new Answer(
+              "SELECT customer_id, spent, payments FROM spending ORDER BY 1",
+              "[[7, 14.99, 1], [8, 125.5, 2]]"));
 
   private record Answer(String query, String rows) {}
 

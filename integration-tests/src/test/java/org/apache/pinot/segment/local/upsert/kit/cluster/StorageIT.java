@@ -21,6 +21,7 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -75,15 +76,14 @@ class StorageIT extends ClusterSuite {
 
     table.awaitModel();
     assertThat(List.of(table.storedRows(), table.storedRows())).containsOnly(150L);
-    String buildsOrDownloads =
-        completion.equals("DOWNLOAD") ? "Downloading segment:" : "Trying to build segment";
-    long lines =
+    long builds =
         cluster.servers().stream()
-            .mapToLong(server -> server.log().linesWith(table + "__", buildsOrDownloads).size())
+            .mapToLong(
+                server -> server.log().linesWith(table + "__", "Trying to build segment").size())
             .sum();
-    assertThat(lines)
-        .as("segments built by both replicas, or downloaded by one")
-        .isGreaterThanOrEqualTo(completion.equals("DOWNLOAD") ? 3 : 4);
+    assertThat(builds > 3)
+        .as("of 3 segments, %s were built: some by both replicas", builds)
+        .isEqualTo(completion.equals("DEFAULT"));
     topic.send(events.next(100));
     table.awaitModel();
     checkAgainAfterRestart(topic, events);
@@ -212,9 +212,14 @@ class StorageIT extends ClusterSuite {
     table.awaitModel();
     Set<String> originals = table.segments().committed();
 
+    // Of 600 rows, 400 are live and 50 are tombstones.
+    int keys =
+        task.equals(COMPACTION)
+                && !cluster.servers().get(0).release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)
+            ? 400
+            : 450;
     if (task.equals(COMPACTION)) {
-      // Of 600 rows, 400 are live. Pinot's task drops the 50 tombstones too.
-      runUntil(task, table, () -> table.storedRows() == 400);
+      runUntil(task, table, () -> table.storedRows() == keys);
     } else {
       runUntil(
           task,
@@ -228,7 +233,7 @@ class StorageIT extends ClusterSuite {
       runUntil(task, table, () -> Collections.disjoint(table.segments().committed(), originals));
     }
     table.awaitModel();
-    int keys = task.equals(COMPACTION) ? 400 : 450;
+
     table.awaitKeyCount(keys);
 
     topic.send(events.update(200, 400));

@@ -105,6 +105,9 @@ class CasesTest {
         .path("tableIndexConfig")
         .properties()
         .forEach(field -> table.indexing(field.getKey(), field.getValue()));
+    if (history.has("ingestionConfig")) {
+      table.ingestion(history.get("ingestionConfig"));
+    }
     return history.path("tableType").asText().equals("OFFLINE") ? table.offline() : table;
   }
 

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -97,14 +98,18 @@ class FailedLoadTest {
 
   @ParameterizedTest
   @MethodSource("tables")
-  void pinotsDownloadMendsALocalCopyThatCannotBeRead(String ttl, String view) {
+  void pinotsRetryOrAResetMendsALocalCopyThatCannotBeRead(String ttl, String view) {
     try (EmbeddedTable table = definition(ttl, view).open(directory)) {
       String name = table.uploadedName("big");
       table.upload(name, rows(1), 1);
       table.mishaps().takeOffline(name);
       AtomicInteger loads = new AtomicInteger();
       table.mishaps().beforeEachLoad(halfway(1).andThen(segment -> loads.incrementAndGet()));
+      if (Feature.FAILS_WITHOUT_DOWNLOAD.isPresent()) {
+        assertThatThrownBy(() -> table.mishaps().bringOnline(name)).hasRootCauseMessage("bad disk");
+      }
       table.mishaps().bringOnline(name);
+
       assertThat(loads).hasValue(2);
       assertAllAt(table, 1);
     }

@@ -56,9 +56,12 @@ public final class MemoryStream extends StreamConsumerFactory {
     return mock(
         StreamMetadataProvider.class,
         call ->
-            call.getMethod().getName().equals("computePartitionGroupMetadata")
-                ? List.of(new PartitionGroupMetadata(0, new LongMsgOffset(0)))
-                : Answers.RETURNS_DEFAULTS.answer(call));
+            switch (call.getMethod().getName()) {
+              case "computePartitionGroupMetadata" ->
+                  List.of(new PartitionGroupMetadata(0, new LongMsgOffset(0)));
+              case "fetchPartitionCount" -> 1;
+              default -> Answers.RETURNS_DEFAULTS.answer(call);
+            });
   }
 
   @Override

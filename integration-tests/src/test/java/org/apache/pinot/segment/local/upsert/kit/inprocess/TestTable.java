@@ -18,6 +18,7 @@ import org.apache.pinot.spi.config.table.IndexingConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -31,6 +32,7 @@ final class TestTable {
   private final Map<String, Object> upsert = new HashMap<>();
   private final Map<String, Object> indexing = new HashMap<>(Map.of("nullHandlingEnabled", true));
   private final Map<String, String> settings = new HashMap<>();
+  private IngestionConfig ingestion;
   private TableType type = TableType.REALTIME;
 
   /** Takes columns as "name TYPE" or "name TYPE[]". The key is id, and the time column is ts. */
@@ -107,6 +109,11 @@ final class TestTable {
     return upsert("metadataManagerConfigs", settings);
   }
 
+  TestTable ingestion(Object config) {
+    ingestion = convert(config, IngestionConfig.class);
+    return this;
+  }
+
   TestTable offline() {
     type = TableType.OFFLINE;
     return this;
@@ -134,6 +141,7 @@ final class TestTable {
             .setTableName("t")
             .setTimeColumnName(schema.hasColumn("ts") ? "ts" : null)
             .setUpsertConfig(convert(upsert, UpsertConfig.class))
+            .setIngestionConfig(ingestion)
             .build();
     config.setIndexingConfig(convert(indexing, IndexingConfig.class));
     if (type == TableType.REALTIME) {
@@ -161,7 +169,7 @@ final class TestTable {
         + indexing;
   }
 
-  private static <T> T convert(Map<String, Object> fields, Class<T> target) {
+  private static <T> T convert(Object fields, Class<T> target) {
     try {
       return JsonUtils.jsonNodeToObject(JsonUtils.objectToJsonNode(fields), target);
     } catch (IOException e) {

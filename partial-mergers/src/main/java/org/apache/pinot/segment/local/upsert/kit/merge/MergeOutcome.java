@@ -1,17 +1,26 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
-/** What a merge made of an event. */
+/**
+ * What a merge made of an event. One that changes nothing loses to the stored row if it is late,
+ * and otherwise becomes a copy of that row.
+ */
 public enum MergeOutcome {
   /** A first row, an update, a delete or a revival, at the event's own comparison value. */
   APPLIED,
   /** A late event was folded into the stored row, whose comparison values the row carries. */
   LATE_MERGED,
-  /** A late event changes nothing. It is left as it came, and loses to the stored row. */
+  /** A late event changes nothing. */
   LATE_SKIPPED,
-  /** As {@link #LATE_SKIPPED}, because the list of seen ids is too full to rule out a repeat. */
+  /** The event changes nothing, because the row has forgotten too much to rule out a repeat. */
   LATE_UNVERIFIABLE,
-  /** The event's id was seen before. If late it is left as it came, else it copies the row. */
+  /** The event's id was seen before. */
   DUPLICATE,
-  /** {@code mergeIf} said no. If late the event is left as it came, else it copies the row. */
-  CONDITION_FAILED
+  /** {@code mergeIf} said no. */
+  CONDITION_FAILED,
+  /** The event is at or before the key's newest delete, and changes nothing. */
+  FENCED,
+  /** A late delete moved the fence. The row keeps its values, older ones included. */
+  LATE_DELETE_FENCED,
+  /** A late delete erased the row, newer values included. */
+  LATE_DELETE_ERASED
 }

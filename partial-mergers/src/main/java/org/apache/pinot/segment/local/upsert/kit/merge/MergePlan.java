@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.CombinationChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Description;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateChecks;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
@@ -79,6 +82,7 @@ public final class MergePlan {
     if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
       Table table = Table.of(config, upsert, schema);
       checks.checkPartial(table, serverAllowsConsumptionDuringCommit);
+      StateChecks.checkSettings(table, upsert, settings, rules, problems);
       PartialUpsertMerger ownMerger = null;
       String mergerClass = StringUtils.stripToEmpty(upsert.getPartialUpsertMergerClass());
       if (!mergerClass.isEmpty() && !mergerClass.equals(RuleMerger.class.getName())) {
@@ -87,6 +91,9 @@ public final class MergePlan {
       }
       binder = new Binder(table, settings, rules, ownMerger);
       binder.check(schema, problems, description);
+      description
+          .state()
+          .ifPresent(state -> StateChecks.checkStorage(config, schema, state.column, problems));
     } else {
       checks.checkFull();
     }
@@ -137,6 +144,11 @@ public final class MergePlan {
       return "replaced with the row";
     }
     return description.ruleOf(column).orElse(binder.fallbackRuleOf(column));
+  }
+
+  /** What it keeps in the state column, if it has one. */
+  public Optional<StateLayout> state() {
+    return description.state();
   }
 
   /** What is allowed but likely to disappoint. */

@@ -10,5 +10,7 @@ public enum RefusalCause {
   TOO_DEEP,
   BAD_VALUE,
   RULE_FAILED,
-  LOSES_TIE
+  LOSES_TIE,
+  TOO_MANY_IDS,
+  CANNOT_RETRACT
 }

@@ -19,4 +19,12 @@ public interface RowMerger {
    * @throws EventRefusedException when the event cannot be merged; the event is then unchanged
    */
   MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late);
+
+  /**
+   * Whether the last event came late to a rule that depends on the order of events, so that the row
+   * may not be what delivery in order would have given.
+   */
+  default boolean dependedOnOrder() {
+    return false;
+  }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
@@ -53,6 +54,9 @@ public final class RuleMerger implements PartialUpsertMerger {
         new ArrayList<>(
             settings.keysOf(
                 Setting.TRANSFORM,
+                Setting.INPUT,
+                Setting.RETRACT_IF,
+                Setting.STATE_COLUMN,
                 Setting.EVENT_ID,
                 Setting.SEEN_COLUMN,
                 Setting.KEEP,
@@ -61,6 +65,7 @@ public final class RuleMerger implements PartialUpsertMerger {
                 Setting.CLEAR_LIST,
                 Setting.MAX_MEMORY,
                 Setting.SPILL_DIR));
+    unsupported.addAll(StateChecks.keysThatNeedIt(settings, rules));
     if (settings.mergesLateEvents) {
       unsupported.add(Setting.LATE_EVENTS.key);
     }

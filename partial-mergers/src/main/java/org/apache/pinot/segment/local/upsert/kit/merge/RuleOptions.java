@@ -6,10 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -48,6 +51,15 @@ public final class RuleOptions {
     }
     values.put(option, number.toString());
     return OptionalInt.of(number);
+  }
+
+  /** An option that must be a size, such as 4096 or 64KB. */
+  public OptionalLong bytes(String option) {
+    Problems problems = new Problems();
+    OptionalLong size = Settings.size(setting, values.get(option), problems);
+    problems.throwIfAny();
+    size.ifPresent(bytes -> values.put(option, Long.toString(bytes)));
+    return size;
   }
 
   /** An option that must be true or false; false when it is absent. */

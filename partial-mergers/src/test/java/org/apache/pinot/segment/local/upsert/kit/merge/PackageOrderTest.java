@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class PackageOrderTest {
   /** Each may use only those before it, so there is no cycle. */
   private static final List<String> LOWEST_FIRST =
-      List.of("settings", "schema", "rules", "row", "plan");
+      List.of("settings", "schema", "rules", "state", "row", "plan");
 
   private static final Pattern USE = Pattern.compile("kit\\.merge\\.([a-z]+)\\.[A-Z]");
 

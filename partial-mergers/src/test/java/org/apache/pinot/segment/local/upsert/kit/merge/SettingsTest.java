@@ -77,7 +77,7 @@ class SettingsTest {
         "sequence.tags=amount # cannot be a version",
         "sequence.v=amount;merge.v=max # already decided by sequence.v",
         "sequence.v=amount;transform.amount=w # already decided by transform.amount",
-        "eventId.column=e # eventId.seenColumn is missing",
+        "eventId.column=e # stateColumn is missing",
         "eventId.seenColumn=tags # eventId.column is missing",
         "eventId.column=e;eventId.seenColumn=name # single value",
         "eventId.column=e;eventId.seenColumn=nums # cannot hold ids of type STRING",
@@ -217,7 +217,8 @@ class SettingsTest {
         .extracting(SettingProblem::setting)
         .containsExactlyInAnyOrder("merge.nums", "merge.amount");
     assertThat(table(IDS + ";merge.nums=append(limit=5);merge.amount=increment").plan().warnings())
-        .isEmpty();
+        .extracting(SettingProblem::setting)
+        .containsExactly("eventId.seenColumn");
   }
 
   @Test

@@ -20,6 +20,8 @@ import org.apache.pinot.segment.local.recordtransformer.RecordTransformerUtils;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.PartialUpsertHandler;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.transform.Values;
+import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -40,6 +42,9 @@ import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
  * own ingestion, and every merge is checked for what must hold whatever the settings.
  */
 final class TestTable {
+  private static final Set<MergeOutcome> CHANGE_THE_ROW =
+      Set.of(MergeOutcome.APPLIED, MergeOutcome.LATE_MERGED, MergeOutcome.LATE_DELETE_ERASED);
+
   final Schema schema = new Schema();
   final UpsertConfig upsert = new UpsertConfig(UpsertConfig.Mode.PARTIAL);
   final TableConfig config =
@@ -52,6 +57,7 @@ final class TestTable {
   GenericRow row;
   final List<String> reads = new ArrayList<>();
   private Set<String> rowColumns;
+  private boolean hasOtherTablesRow;
   private MergePlan plan;
   private RowMerger merger;
   private List<RecordTransformer> ingestion;
@@ -82,6 +88,37 @@ final class TestTable {
     }
     merger = null;
     ingestion = null;
+  }
+
+  /** As the constructor, with a state column and late events merged. */
+  static TestTable withState(String columns, String... settings) {
+    TestTable table =
+        new TestTable(
+            "state BYTES," + columns,
+            ArrayUtils.addAll(settings, "stateColumn=state", "lateEvents=merge"));
+    table.config.setFieldConfigList(
+        List.of(
+            new FieldConfig.Builder("state")
+                .withEncodingType(FieldConfig.EncodingType.RAW)
+                .withCompressionCodec(FieldConfig.CompressionCodec.PASS_THROUGH)
+                .build()));
+    return table;
+  }
+
+  /** Takes over another table's row, as after a change of settings. */
+  TestTable after(TestTable earlier) {
+    row = earlier.row;
+    hasOtherTablesRow = true;
+    rowColumns = earlier.rowColumns;
+    return this;
+  }
+
+  String state() {
+    return plan().state().orElseThrow().describe((byte[]) row.getValue("state"));
+  }
+
+  boolean dependedOnOrder() {
+    return merger.dependedOnOrder();
   }
 
   MergePlan plan() {
@@ -138,12 +175,15 @@ final class TestTable {
     Map<String, Object> before = plain(event);
     reads.clear();
     MergeOutcome outcome = merger.merge(event, row == null ? null : new Stored(), late);
-    if (late && outcome != MergeOutcome.LATE_MERGED) {
-      assertThat(plain(event)).isEqualTo(before);
+    if (isLate(event)) {
+      assertThat(CHANGE_THE_ROW).doesNotContain(outcome);
+      if (plan().state().isEmpty()) {
+        assertThat(plain(event)).isEqualTo(before);
+      }
       return outcome;
     }
-    if (outcome == MergeOutcome.DUPLICATE || outcome == MergeOutcome.CONDITION_FAILED) {
-      assertThat(plain(event)).isEqualTo(plain(row));
+    if (!CHANGE_THE_ROW.contains(outcome) && !hasOtherTablesRow) {
+      assertThat(withoutState(event)).isEqualTo(withoutState(row));
     }
     merger.columns().forEach(field -> checkStoredForm(field, event));
     store(event);
@@ -152,6 +192,7 @@ final class TestTable {
 
   void store(GenericRow written) {
     row = written;
+    hasOtherTablesRow = false;
     rowColumns = Set.copyOf(schema.getColumnNames());
   }
 
@@ -189,6 +230,12 @@ final class TestTable {
     };
   }
 
+  Map<String, Object> withoutState(GenericRow source) {
+    Map<String, Object> values = plain(source);
+    plan().state().ifPresent(state -> values.remove(state.column));
+    return values;
+  }
+
   private static Object plainValue(Object value) {
     if (value instanceof Object[]) {
       return Stream.of((Object[]) value).map(TestTable::plainValue).collect(Collectors.toList());
@@ -201,7 +248,7 @@ final class TestTable {
     return row != null
         && columns.stream()
             .filter(name -> columns.size() == 1 || !event.isNullValue(name))
-            .anyMatch(name -> (Long) event.getValue(name) < (Long) row.getValue(name));
+            .anyMatch(name -> Values.compare(event.getValue(name), row.getValue(name)) < 0);
   }
 
   private static void checkStoredForm(FieldSpec field, GenericRow written) {

@@ -13,6 +13,10 @@ public enum Feature {
   COMPACTS_BYTES_WITH_DICTIONARY(PinotRelease.V1_6),
   /** DataSketches runs on a Java after 21. */
   THETA_ON_NEW_JAVA(PinotRelease.V1_6),
+  /** A local copy that the upsert manager fails to load is not downloaded again until a reset. */
+  FAILS_WITHOUT_DOWNLOAD(PinotRelease.V1_6),
+  /** {@code UpsertCompactionTask} keeps tombstones unless it is told otherwise. */
+  COMPACTION_KEEPS_TOMBSTONES(PinotRelease.V1_6),
   /** The JSON decoder keeps booleans, where it made text of them. */
   DECODES_BOOLEANS(PinotRelease.V1_6),
   /** An OFFLINE table needs a comparison or time column, and cannot be PARTIAL. */

@@ -25,7 +25,7 @@ public final class Arithmetic {
     return apply(a, b, Math::multiplyExact, (x, y) -> x * y, BigDecimal::multiply);
   }
 
-  static Number subtract(Number a, Number b) {
+  public static Number subtract(Number a, Number b) {
     return apply(a, b, Math::subtractExact, (x, y) -> x - y, BigDecimal::subtract);
   }
 
@@ -51,6 +51,23 @@ public final class Arithmetic {
           divisor, new MathContext(Math.max(digits, dividend.precision()), RoundingMode.HALF_EVEN));
     }
     return a.doubleValue() / b.doubleValue();
+  }
+
+  /** Undoes a multiplication, and fails where the quotient would have to be rounded. */
+  public static Number divideExactly(Number a, Number b) {
+    requireDivisor(b);
+    if (Values.isFloating(a) || Values.isFloating(b)) {
+      return a.doubleValue() / b.doubleValue();
+    }
+    BigDecimal dividend = Values.toDecimal(a);
+    BigDecimal divisor = Values.toDecimal(b);
+    try {
+      return Values.isWhole(a) && Values.isWhole(b)
+          ? dividend.divide(divisor, 0, RoundingMode.UNNECESSARY)
+          : requireDigits(dividend.divide(divisor));
+    } catch (ArithmeticException e) {
+      throw EvaluationException.failure(a + " / " + b + " has no exact value of its type", e);
+    }
   }
 
   static Number floorDivide(Number a, Number b) {
@@ -98,7 +115,10 @@ public final class Arithmetic {
     if (!needsDecimals(a, b)) {
       return doubles.applyAsDouble(a.doubleValue(), b.doubleValue());
     }
-    BigDecimal result = decimals.apply(Values.toDecimal(a), Values.toDecimal(b));
+    return requireDigits(decimals.apply(Values.toDecimal(a), Values.toDecimal(b)));
+  }
+
+  static BigDecimal requireDigits(BigDecimal result) {
     if (result.precision() > MAX_DIGITS) {
       throw EvaluationException.overflow("the result has more than " + MAX_DIGITS + " digits");
     }

@@ -43,14 +43,24 @@ final class Calculations {
 
   static <R> Term<R> divide(List<Term<R>> arguments) {
     List<Term<R>> terms = numbers(arguments.subList(0, 2));
+    if (arguments.size() == 2) {
+      return quotient(terms);
+    }
+    return terms
+        .get(1)
+        .sharedBy(
+            divisor ->
+                Logic.caseWhen(
+                    List.of(
+                        Logic.equalsAny(divisor, List.of(Term.constant(0))),
+                        arguments.get(2),
+                        quotient(List.of(terms.get(0), divisor)))));
+  }
+
+  private static <R> Term<R> quotient(List<Term<R>> terms) {
     ColumnDataType type = resultType(terms);
     boolean whole = type == ColumnDataType.LONG || type == ColumnDataType.TIMESTAMP;
-    Term<R> quotient = fold(terms, whole ? ColumnDataType.BIG_DECIMAL : type, Arithmetic::divide);
-    if (arguments.size() == 2) {
-      return quotient;
-    }
-    Term<R> byZero = Logic.comparison(List.of(terms.get(1), Term.constant(0)), order -> order == 0);
-    return Logic.caseWhen(List.of(byZero, arguments.get(2), quotient));
+    return fold(terms, whole ? ColumnDataType.BIG_DECIMAL : type, Arithmetic::divide);
   }
 
   static <R> Term<R> unary(Term<R> argument, UnaryOperator<Number> operation) {

@@ -4,7 +4,9 @@ import java.lang.reflect.InvocationTargetException;
 import java.sql.Timestamp;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.function.FunctionInfo;
 import org.apache.pinot.common.function.FunctionInvoker;
@@ -19,6 +21,8 @@ final class Calls {
   private static final Set<String> READ_THE_CLOCK = Set.of("now", "ago", "agomv", "sleep");
 
   private static final String GROOVY = "groovy";
+  private static final Pattern PINOTS_OWN =
+      Pattern.compile("org\\.apache\\.pinot\\.(common|core)\\.");
 
   private Calls() {}
 
@@ -33,6 +37,7 @@ final class Calls {
       checkArguments(name, invoker.getParameterClasses(), arguments);
     }
     boolean takesNulls = info.hasNullableParameters();
+    Body body = bodyOf(name, info, invoker, arguments);
     return new Term<>(
         Types.of(invoker.getResultClass()),
         row -> {
@@ -43,8 +48,31 @@ final class Calls {
               return null;
             }
           }
-          return invoke(name, invoker, values);
+          return invoke(name, invoker, body, values);
         });
+  }
+
+  /** What a function does with arguments of its parameters' types. */
+  private interface Body {
+    @Nullable Object run(@Nullable Object[] values) throws ReflectiveOperationException;
+  }
+
+  @SuppressWarnings("NullAway") // No pattern function takes NULL.
+  private static <R> Body bodyOf(
+      String name, FunctionInfo info, FunctionInvoker invoker, List<Term<R>> arguments) {
+    if (!PINOTS_OWN.matcher(info.getClazz().getName()).lookingAt()) {
+      return invoker::invokeDirectly;
+    }
+    boolean isFixed = arguments.size() > 1 && arguments.get(1).constantValue() != null;
+    Optional<PatternCall> pattern = PatternCall.of(name, isFixed);
+    if (pattern.isPresent()) {
+      return pattern.get()::invoke;
+    }
+    Costs costs = new Costs(name);
+    return values -> {
+      costs.check(values);
+      return invoker.invokeDirectly(values);
+    };
   }
 
   static InvalidExpressionException groovyRefused() {
@@ -102,19 +130,19 @@ final class Calls {
   }
 
   private static @Nullable Object invoke(
-      String name, FunctionInvoker invoker, @Nullable Object[] values) {
+      String name, FunctionInvoker invoker, Body body, @Nullable Object[] values) {
     Object result;
     try {
       if (invoker.getMethod().isVarArgs()) {
         result = invoker.invokeDirectly(new Object[] {values});
       } else if (convert(invoker, values)) {
-        result = invoker.invokeDirectly(values);
+        result = body.run(values);
       } else {
         return null;
       }
     } catch (EvaluationException e) {
       throw e;
-    } catch (ReflectiveOperationException | RuntimeException e) {
+    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError e) {
       Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
       if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
         // Not the event's fault, so it must not cost the event.
@@ -123,6 +151,7 @@ final class Calls {
       throw EvaluationException.failure(
           name + " failed: " + StringUtils.abbreviate(String.valueOf(cause), 200), cause);
     }
+    Limits.requireSize(name, (double) Limits.sizeOf(result), values);
     if (result instanceof Timestamp) {
       return ((Timestamp) result).getTime();
     }

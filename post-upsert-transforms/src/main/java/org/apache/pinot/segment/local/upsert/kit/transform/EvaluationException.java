@@ -6,24 +6,39 @@ import org.jspecify.annotations.Nullable;
 public final class EvaluationException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final boolean overflow;
+  private enum Kind {
+    FAILURE,
+    OVERFLOW,
+    TOO_LONG
+  }
 
-  private EvaluationException(String reason, boolean overflow, @Nullable Throwable cause) {
+  private final Kind kind;
+
+  private EvaluationException(String reason, Kind kind, @Nullable Throwable cause) {
     super(reason, cause);
-    this.overflow = overflow;
+    this.kind = kind;
   }
 
   static EvaluationException failure(String reason, @Nullable Throwable cause) {
-    return new EvaluationException(reason, false, cause);
+    return new EvaluationException(reason, Kind.FAILURE, cause);
   }
 
   static EvaluationException overflow(String reason) {
-    return new EvaluationException(reason, true, null);
+    return new EvaluationException(reason, Kind.OVERFLOW, null);
+  }
+
+  static EvaluationException tooLong(String reason) {
+    return new EvaluationException(reason, Kind.TOO_LONG, null);
   }
 
   /** Whether a number left the range of its type. */
   public boolean isOverflow() {
-    return overflow;
+    return kind == Kind.OVERFLOW;
+  }
+
+  /** Whether a result would have passed the limit for sizes. */
+  public boolean isTooLong() {
+    return kind == Kind.TOO_LONG;
   }
 
   public String reason() {

@@ -44,7 +44,11 @@ public final class Expression {
   /** The functions that it calls and that do not exist. */
   public Set<String> unknownFunctions() {
     Set<String> names = collect(node -> node.function);
-    names.removeIf(name -> Operators.names().contains(name) || Calls.isKnown(name));
+    names.removeIf(
+        name ->
+            name.equals(SimpleCase.FUNCTION)
+                || Operators.names().contains(name)
+                || Calls.isKnown(name));
     return names;
   }
 
@@ -69,6 +73,9 @@ public final class Expression {
     }
     if (node.function == null) {
       return Term.constant(node.literal);
+    }
+    if (node.function.equals(SimpleCase.FUNCTION)) {
+      return SimpleCase.compile(node.arguments, part -> compile(part, columns));
     }
     List<Term<R>> arguments = new ArrayList<>();
     for (Syntax argument : node.arguments) {

@@ -24,19 +24,32 @@ final class Logic {
   }
 
   static <R> Term<R> between(Term<R> value, Term<R> low, Term<R> high) {
-    return junction(
-        List.of(
-            comparison(List.of(value, low), order -> order >= 0),
-            comparison(List.of(value, high), order -> order <= 0)),
-        false);
+    return value.sharedBy(
+        once ->
+            junction(
+                List.of(
+                    comparison(List.of(once, low), order -> order >= 0),
+                    comparison(List.of(once, high), order -> order <= 0)),
+                false));
   }
 
   static <R> Term<R> in(List<Term<R>> arguments) {
+    return arguments
+        .get(0)
+        .sharedBy(once -> equalsAny(once, arguments.subList(1, arguments.size())));
+  }
+
+  static <R> Term<R> equalsAny(Term<R> value, List<Term<R>> candidates) {
     List<Term<R>> matches = new ArrayList<>();
-    for (Term<R> candidate : arguments.subList(1, arguments.size())) {
-      matches.add(comparison(List.of(arguments.get(0), candidate), order -> order == 0));
+    for (Term<R> candidate : candidates) {
+      matches.add(comparison(List.of(value, candidate), order -> order == 0));
     }
     return junction(matches, true);
+  }
+
+  static <R> Term<R> nullIf(Term<R> value, Term<R> other) {
+    return value.sharedBy(
+        once -> caseWhen(List.of(equalsAny(once, List.of(other)), Term.constant(null), once)));
   }
 
   static <R> Term<R> isNull(Term<R> term) {
@@ -48,8 +61,12 @@ final class Logic {
   }
 
   static <R> Term<R> isSame(List<Term<R>> pair) {
-    Term<R> bothNull = junction(List.of(isNull(pair.get(0)), isNull(pair.get(1))), false);
-    return junction(List.of(isTrue(comparison(pair, order -> order == 0)), bothNull), true);
+    return pair.get(0).sharedBy(first -> pair.get(1).sharedBy(second -> isSame(first, second)));
+  }
+
+  private static <R> Term<R> isSame(Term<R> first, Term<R> second) {
+    Term<R> bothNull = junction(List.of(isNull(first), isNull(second)), false);
+    return junction(List.of(isTrue(equalsAny(first, List.of(second))), bothNull), true);
   }
 
   static <R> Term<R> not(Term<R> term) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.jspecify.annotations.Nullable;
 
 /** The functions that replace Pinot's own, which work in doubles or evaluate every argument. */
 final class Operators<R> {
@@ -40,7 +41,7 @@ final class Operators<R> {
     define("not", 1, 1, terms -> Logic.not(terms.get(0)));
     define("case casewhen", 2, ANY, Logic::caseWhen);
     define("coalesce", 1, ANY, Logic::coalesce);
-    define("nullif", 2, 2, Operators::nullIf);
+    define("nullif", 2, 2, terms -> Logic.nullIf(terms.get(0), terms.get(1)));
     define("least min", 1, ANY, terms -> Logic.extreme(terms, order -> order <= 0));
     define("greatest max", 1, ANY, terms -> Logic.extreme(terms, order -> order >= 0));
     define("plus add", 2, ANY, terms -> Calculations.fold(terms, Arithmetic::add));
@@ -57,6 +58,10 @@ final class Operators<R> {
     define("ceil ceiling", 1, 1, terms -> Calculations.round(terms, RoundingMode.CEILING));
     define("rounddecimal", 1, 2, terms -> Calculations.round(terms, RoundingMode.HALF_UP));
     define("truncate", 1, 2, terms -> Calculations.round(terms, RoundingMode.DOWN));
+    // A user's function that had this name before the kit did keeps it.
+    if (!Calls.isKnown(Debezium.DECIMAL_FUNCTION)) {
+      define(Debezium.DECIMAL_FUNCTION, 2, 2, Debezium::decimal);
+    }
     define("cast", 2, 2, terms -> Calculations.cast(terms.get(0), terms.get(1)));
     define("jointext ||", 2, 2, Operators::joinText);
     define("arrayvalueconstructor array", 0, ANY, Operators::array);
@@ -87,21 +92,32 @@ final class Operators<R> {
     }
   }
 
-  private static <R> Term<R> nullIf(List<Term<R>> terms) {
-    return Logic.caseWhen(List.of(compile("equals", terms), Term.constant(null), terms.get(0)));
-  }
-
   private static <R> Term<R> joinText(List<Term<R>> terms) {
     return terms
         .get(0)
         .combine(
             terms.get(1),
             ColumnDataType.STRING,
-            (left, right) -> Values.toText(left) + Values.toText(right));
+            (left, right) -> {
+              String first = Values.toText(left);
+              String second = Values.toText(right);
+              Limits.requireSize("||", (double) first.length() + second.length(), first, second);
+              return first + second;
+            });
   }
 
   private static <R> Term<R> array(List<Term<R>> terms) {
     return new Term<>(
-        ColumnDataType.OBJECT, row -> terms.stream().map(term -> term.evaluate(row)).toArray());
+        ColumnDataType.OBJECT,
+        row -> {
+          @Nullable Object[] elements = new Object[terms.size()];
+          double size = 0;
+          for (int i = 0; i < elements.length; i++) {
+            elements[i] = terms.get(i).evaluate(row);
+            size += (double) Limits.sizeOf(elements[i]);
+            Limits.requireSize("ARRAY", size, elements);
+          }
+          return elements;
+        });
   }
 }

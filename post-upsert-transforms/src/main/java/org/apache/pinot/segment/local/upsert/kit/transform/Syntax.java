@@ -55,7 +55,8 @@ final class Syntax {
       throw Calls.groovyRefused();
     }
     try {
-      return of(CalciteSqlParser.compileToExpression(protectLongNumbers(text)), 0);
+      return of(
+          CalciteSqlParser.compileToExpression(SimpleCase.rewrite(protectLongNumbers(text))), 0);
     } catch (InvalidExpressionException e) {
       throw e;
     } catch (RuntimeException | StackOverflowError e) {

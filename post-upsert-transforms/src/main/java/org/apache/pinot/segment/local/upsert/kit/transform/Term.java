@@ -89,6 +89,35 @@ public final class Term<R> {
     return constant;
   }
 
+  /** Builds a term that may read this one many times, and still evaluates it once at most. */
+  Term<R> sharedBy(UnaryOperator<Term<R>> builder) {
+    if (constant != null) {
+      return builder.apply(this);
+    }
+    Memo memo = new Memo();
+    Term<R> built = builder.apply(new Term<>(type, memo));
+    return new Term<>(
+        built.type,
+        row -> {
+          memo.isKnown = false;
+          return built.evaluate(row);
+        });
+  }
+
+  private final class Memo implements Reader<R> {
+    private boolean isKnown;
+    private @Nullable Object value;
+
+    @Override
+    public @Nullable Object read(R row) {
+      if (!isKnown) {
+        value = evaluate(row);
+        isKnown = true;
+      }
+      return value;
+    }
+  }
+
   /** Applies a function to the value; NULL stays NULL. */
   Term<R> map(ColumnDataType resultType, UnaryOperator<Object> function) {
     return new Term<>(

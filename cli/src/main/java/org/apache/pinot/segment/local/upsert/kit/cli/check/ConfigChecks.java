@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,9 +21,11 @@ import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableTaskConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 
@@ -30,6 +33,7 @@ import org.apache.pinot.spi.config.table.UpsertConfig;
 public final class ConfigChecks {
 
   private static final String MANAGER = "upsertConfig.metadataManagerClass";
+  private static final String COMPACTION_TASK = "UpsertCompactionTask";
   private static final String IN_ORDER =
       "ingestionConfig.streamIngestionConfig.enforceConsumptionInOrder";
 
@@ -52,6 +56,7 @@ public final class ConfigChecks {
       checks.consumptionOrder();
       checks.offlineTtl();
       checks.sortedTies();
+      checks.droppedFences();
       checks.managerClass();
       checks.kitSettings();
       checks.mergerClass();
@@ -241,6 +246,26 @@ public final class ConfigChecks {
       } else {
         add(Severity.ERROR, setting, Text.reason(e), "Correct that and check again");
       }
+    }
+  }
+
+  private void droppedFences() {
+    TableTaskConfig tasks = table.config().getTaskConfig();
+    Map<String, String> task = tasks == null ? null : tasks.getConfigsForTaskType(COMPACTION_TASK);
+    boolean fences =
+        table.kitSettings().keySet().stream()
+            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.DELETES);
+    if (fences
+        && task != null
+        && (!table.release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)
+            || task.getOrDefault("validDocIdsType", "")
+                .toUpperCase(Locale.ROOT)
+                .endsWith("DELETE"))) {
+      add(
+          Severity.WARNING,
+          COMPACTION_TASK,
+          "it drops tombstones, and a deleted key's fence with them",
+          "Use UpsertCompactMergeTask, which keeps them");
     }
   }
 }

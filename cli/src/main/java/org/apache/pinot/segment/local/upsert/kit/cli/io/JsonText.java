@@ -3,20 +3,24 @@ package org.apache.pinot.segment.local.upsert.kit.cli.io;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,7 +42,7 @@ public final class JsonText {
                   .streamReadConstraints(
                       StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
                   .build())
-          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .addModule(new SimpleModule().addSerializer(BigDecimal.class, new PlainDecimals()))
           .build();
 
   /** Jackson's advice to programmers, which a user cannot follow. */
@@ -53,6 +57,16 @@ public final class JsonText {
   private static final Pattern CANNOT_BIND =
       Pattern.compile("Cannot deserialize value of type `[^`]*` from ");
   private static final Pattern MISSING = Pattern.compile("Missing required creator property .*");
+
+  /** Jackson's own setting for this refuses many of the scales that Pinot stores. */
+  private static final class PlainDecimals extends JsonSerializer<BigDecimal> {
+    @Override
+    public void serialize(BigDecimal value, JsonGenerator out, SerializerProvider unused)
+        throws IOException {
+      out.writeNumber(
+          value.scale() == (short) value.scale() ? value.toPlainString() : value.toString());
+    }
+  }
 
   private JsonText() {}
 

@@ -19,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.ReleaseOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.jspecify.annotations.Nullable;
@@ -133,7 +134,24 @@ public final class PlanCommand implements Callable<Integer> {
               + Text.bytes(table.settings().serverReaderLimit())
               + " of direct memory for all tables of a server.");
     }
+    table.planInEffect().state().ifPresent(state -> noteState(state, hosted * keysPerPartition));
     return ExitCode.OK;
+  }
+
+  private void noteState(StateLayout state, long keysOnServer) {
+    long least = state.estimateBytes(1);
+    long most = state.estimateBytes(Integer.MAX_VALUE);
+    terminal.note(
+        "The state column takes about "
+            + Text.bytes(least)
+            + " in a new key's row and "
+            + Text.bytes(most)
+            + " in a busy key's: "
+            + Text.bytes(least * keysOnServer)
+            + " to "
+            + Text.bytes(most * keysOnServer)
+            + " of segments on this server, and as much for each row that a later one has"
+            + " replaced.");
   }
 
   private List<?> row(String manager, long heap, long offHeap, long keysOnServer) {

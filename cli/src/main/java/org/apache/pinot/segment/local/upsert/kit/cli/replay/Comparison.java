@@ -12,6 +12,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.KeyShape;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.StockHeap;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Stock and the kit after the same events: the rows that differ, and what each cost. */
@@ -27,12 +28,12 @@ final class Comparison {
   /** Prints and counts the rows, or the rows of an answer, that only one of the two has. */
   int printDifferences(@Nullable String query, RowPrinter.Format format, PrintWriter out) {
     // The list of seen ids is the kit's bookkeeping, and would set every row apart.
-    List<String> columns = new ArrayList<>(kit.definition.columns());
+    List<String> columns = new ArrayList<>(kit.definition.shownColumns());
     kit.definition
         .kitSettings()
         .forEach(
             (name, value) -> {
-              if (name.strip().equalsIgnoreCase("eventId.seenColumn")) {
+              if (Setting.of(name).orElse(null) == Setting.SEEN_COLUMN) {
                 columns.removeIf(value.strip()::equalsIgnoreCase);
               }
             });

@@ -19,11 +19,13 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.BooleanUtils;
+import org.apache.pinot.spi.utils.BytesUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one key through a replay, and prints what each of its events did. */
@@ -119,9 +121,10 @@ final class Explainer implements AutoCloseable {
     } else {
       outcome =
           replay
-              .unusualOutcome()
-              .map(Outcomes::explained)
-              .orElseGet(() -> effect(stored, incoming.get(), result));
+                  .unusualOutcome()
+                  .map(Outcomes::explained)
+                  .orElseGet(() -> effect(stored, incoming.get(), result))
+              + (replay.lastWasInexact() ? "; in order, the result might differ" : "");
     }
     print(event.line(), outcome, stored, incoming.get(), result);
     return refusal;
@@ -178,8 +181,13 @@ final class Explainer implements AutoCloseable {
     for (String column : replay.definition.columns()) {
       if (Stream.of(stored, event, result).anyMatch(row -> row.get(column) != null)) {
         String rule = partial ? plan.ruleOf(column) : "replace the row";
+        StateLayout state = plan.state().filter(each -> each.column.equals(column)).orElse(null);
         steps.add(
-            Arrays.asList(column, stored.get(column), event.get(column), rule, result.get(column)));
+            state == null
+                ? Arrays.asList(
+                    column, stored.get(column), event.get(column), rule, result.get(column))
+                : Arrays.asList(
+                    column, spelled(state, stored), null, rule, spelled(state, result)));
       }
     }
     terminal.clearProgress();
@@ -192,6 +200,11 @@ final class Explainer implements AutoCloseable {
       new Answer(STEP, steps::forEach).print(RowPrinter.Format.TABLE, terminal.out);
       terminal.out.println();
     }
+  }
+
+  private static @Nullable String spelled(StateLayout state, Map<String, Object> row) {
+    Object hex = row.get(state.column);
+    return hex == null ? null : state.describe(BytesUtils.toBytes((String) hex));
   }
 
   @Override

@@ -43,6 +43,8 @@ final class Replay implements AutoCloseable, EventListener {
   private final List<Map<String, Object>> notUploaded = new ArrayList<>();
   private final Map<MergeOutcome, Long> outcomes = new EnumMap<>(MergeOutcome.class);
   private MergeOutcome lastOutcome = MergeOutcome.APPLIED;
+  private boolean lastWasInexact;
+  private long inexact;
   private long refused;
   private long nanos;
 
@@ -78,6 +80,12 @@ final class Replay implements AutoCloseable, EventListener {
   }
 
   @Override
+  public void onDependenceOnOrder() {
+    lastWasInexact = true;
+    inexact++;
+  }
+
+  @Override
   public void onRefusal(GenericRow event, EventRefusedException refusal) {
     // The table's answer names refusals, Pinot's own as well.
   }
@@ -91,6 +99,7 @@ final class Replay implements AutoCloseable, EventListener {
   /** Returns why the event was refused, or null if it was not. */
   @Nullable String ingest(InputEvent event) {
     lastOutcome = MergeOutcome.APPLIED;
+    lastWasInexact = false;
     String refusal = event.unreadable();
     if (refusal == null) {
       long start = System.nanoTime();
@@ -169,6 +178,15 @@ final class Replay implements AutoCloseable, EventListener {
    */
   Optional<MergeOutcome> unusualOutcome() {
     return Optional.of(lastOutcome).filter(outcome -> outcome != MergeOutcome.APPLIED);
+  }
+
+  /** Whether the last event came late to a rule that depends on the order of events. */
+  boolean lastWasInexact() {
+    return lastWasInexact;
+  }
+
+  long inexact() {
+    return inexact;
   }
 
   long refused() {

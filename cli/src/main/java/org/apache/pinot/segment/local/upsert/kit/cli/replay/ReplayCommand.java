@@ -115,7 +115,9 @@ public final class ReplayCommand implements Callable<Integer> {
         }
       } else {
         feed(replay, replay::ingest, null);
-        (query == null ? Answer.ofRows(replay, table.columns()) : Answer.ofQuery(replay, query))
+        (query == null
+                ? Answer.ofRows(replay, table.shownColumns())
+                : Answer.ofQuery(replay, query))
             .print(format, terminal.out);
       }
       summarize(replay);
@@ -215,6 +217,11 @@ public final class ReplayCommand implements Callable<Integer> {
             });
     terminal.note("");
     terminal.note(Text.count(eventCount, "event") + ": " + String.join(", ", fates));
+    if (replay.inexact() > 0) {
+      terminal.note(
+          Text.count(replay.inexact(), "late event")
+              + " met a rule that depends on the order of events (docs/event-time.md)");
+    }
     terminal.note(
         String.join(
             ", ",

@@ -100,6 +100,12 @@ public record TableDefinition(
         .toList();
   }
 
+  /** All but the state column, whose bytes mean nothing to a reader. */
+  public List<String> shownColumns() {
+    String state = planInEffect().state().map(layout -> layout.column).orElse(null);
+    return columns().stream().filter(column -> !column.equals(state)).toList();
+  }
+
   /** On the kit, spilling beside the segments: the config's own directory is meant for servers. */
   public TableDefinition onKit() {
     Map<String, String> settings = new HashMap<>(kitSettings());
@@ -124,7 +130,7 @@ public record TableDefinition(
                   Objects.requireNonNullElse(upsert.getPartialUpsertStrategies(), Map.of()));
           MergePlan plan = settings().mergePlan();
           for (String column : columns()) {
-            String rule = plan.ruleOf(column).replaceFirst("(?s)[(,].*", "");
+            String rule = plan.ruleOf(column).replaceFirst("(?s)[(, ].*", "");
             UpsertConfig.Strategy same =
                 EnumUtils.getEnumIgnoreCase(UpsertConfig.Strategy.class, rule);
             if (same != null) {

@@ -8,9 +8,11 @@ import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.OwnMerging;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.StateColumn;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.TimedMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -66,15 +68,28 @@ public final class Binder {
       unmergeable.forEach(field -> refuseOpenStruct(field.getName(), problems));
       problems.throwIfAny();
     }
-    Columns columns = new Columns(table, schema);
-    Claims claims = new Claims(table, columns, problems);
-    RowSettings row = new RowSettings(table, settings, columns, claims, problems, description);
-    Merging merging =
-        ownMerger != null
-            ? new OwnMerging(ownMerger, columns, columns.where(row::isMerged))
-            : new RuleBinder(table, settings, row, claims, problems, description).bind(rules);
+    Binding binding = new Binding(table, settings, schema, problems, description);
+    RowSettings row = new RowSettings(binding);
+    Merging merging;
+    List<TimedMerger> timed = List.of();
+    if (ownMerger == null) {
+      RuleBinder ruleBinder = new RuleBinder(binding, row);
+      merging = ruleBinder.bind(rules);
+      timed = ruleBinder.timeRules.bound;
+    } else {
+      merging = new OwnMerging(ownMerger, binding.columns, binding.columns.where(row::isMerged));
+    }
+    StateColumn state =
+        row.ids.stateColumn == null
+            ? null
+            : new StateColumn(
+                row.ids.stateColumn,
+                binding.comparisonColumns(),
+                settings,
+                timed,
+                description.state().orElseThrow().tags());
     describe(description);
-    RowMerger plan = new BoundPlan(table, settings, row, merging, arrayCapacity);
+    RowMerger plan = new BoundPlan(binding, row, merging, state, arrayCapacity);
     try {
       return PostMergeTransforms.after(plan, table, schema, arrayCapacity);
     } catch (RuntimeException e) {
@@ -112,6 +127,9 @@ public final class Binder {
       description.setting("partialUpsertStrategies." + column, table.strategyOf(column));
     }
     description.setting(Setting.LATE_EVENTS.key, settings.mergesLateEvents ? "merge" : "skip");
+    if (settings.deletes != Deletes.PLAIN) {
+      description.setting(Setting.DELETES.key, settings.deletes.name().toLowerCase(Locale.ROOT));
+    }
     description.setting(Setting.MAX_ARRAY_LENGTH.key, settings.maxArrayLength);
     settings
         .text(Setting.UNAVAILABLE_VALUE)

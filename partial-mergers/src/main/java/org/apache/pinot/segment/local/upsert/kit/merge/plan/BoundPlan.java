@@ -1,10 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
@@ -13,16 +11,17 @@ import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventKind;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.Inputs;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Placeholder;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.SeenIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.StateColumn;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
-import org.apache.pinot.segment.local.upsert.kit.transform.EvaluationException;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -35,45 +34,51 @@ final class BoundPlan implements RowMerger {
   private final Column[] all;
   private final Column[] comparison;
   private final Column[] copied;
-  private final Column[] arrays;
-  private final int[] capacities;
-  private final int[] growthLimits;
+
+  /** Those that Pinot needs in every row: its time, its partition and its flags. */
+  private final Column[] needed;
+
+  private final Column[] erased;
   private final @Nullable String deleteColumn;
   private final boolean mergesLateEvents;
-
+  private final Deletes deletes;
   private final Merging merging;
+  private final ArrayLimits arrayLimits;
   private final @Nullable Placeholder placeholder;
-  private final @Nullable SeenIds seenIds;
+  private final @Nullable StateColumn state;
+  private final @Nullable EventIds ids;
   private final @Nullable Term<Draft> condition;
+  private final Inputs inputs;
   private final Column[] derived;
   private final List<Term<Draft>> derivations;
 
+  private boolean dependedOnOrder;
+
   BoundPlan(
-      Table table,
-      Settings settings,
+      Binding binding,
       RowSettings row,
       Merging merging,
+      @Nullable StateColumn state,
       ToIntFunction<String> arrayCapacity) {
-    Columns columns = row.columns;
+    Columns columns = binding.columns;
+    Table table = binding.table;
     fields = columns.all.stream().map(each -> each.field).collect(Collectors.toUnmodifiableList());
     all = columns.where(column -> true);
-    comparison = columns.where(column -> table.comparisonColumns.contains(column.name));
+    comparison = binding.comparisonColumns();
     copied = columns.where(column -> !table.identifiesOrOrders(column.name));
-    arrays = columns.where(column -> column.array);
-    capacities =
-        Arrays.stream(arrays).mapToInt(column -> arrayCapacity.applyAsInt(column.name)).toArray();
-    growthLimits =
-        Arrays.stream(arrays)
-            .mapToInt(
-                column -> row.isBookkeeping(column) ? Integer.MAX_VALUE : settings.maxArrayLength)
-            .toArray();
+    needed = columns.where(column -> table.isNeededByPinot(column.name));
+    erased = columns.where(column -> !table.isNeededByPinot(column.name));
     deleteColumn = table.deleteColumn;
-    mergesLateEvents = settings.mergesLateEvents;
-
+    mergesLateEvents = binding.settings.mergesLateEvents;
+    deletes = binding.settings.deletes;
     this.merging = merging;
-    placeholder = settings.text(Setting.UNAVAILABLE_VALUE).map(Placeholder::new).orElse(null);
-    seenIds = row.seenIds;
+    this.state = state;
+    arrayLimits = new ArrayLimits(binding, row, arrayCapacity);
+    placeholder =
+        binding.settings.text(Setting.UNAVAILABLE_VALUE).map(Placeholder::new).orElse(null);
+    ids = row.eventIds;
     condition = row.condition;
+    inputs = row.inputs;
     derived = row.transforms.keySet().toArray(Column[]::new);
     derivations = List.copyOf(row.transforms.values());
   }
@@ -84,48 +89,24 @@ final class BoundPlan implements RowMerger {
   }
 
   @Override
+  public boolean dependedOnOrder() {
+    return dependedOnOrder;
+  }
+
+  @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
     boolean delete = deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
-    EventKind kind = EventKind.of(stored, delete, late);
+    Draft draft =
+        new Draft(all.length, EventKind.of(stored, delete, late), event, stored, placeholder);
     try {
-      return merge(new Draft(all.length, kind, event, stored, placeholder), stored);
+      MergeOutcome outcome = decide(draft, stored);
+      draft.commit(all);
+      dependedOnOrder = draft.dependedOnOrder();
+      return outcome;
     } catch (EventRefusedException refusal) {
       rethrowFaultBehind(refusal);
       throw refusal;
     }
-  }
-
-  private MergeOutcome merge(Draft draft, @Nullable StoredRow stored) {
-    EventKind kind = draft.kind;
-    Object id = seenIds == null ? null : seenIds.idOf(draft);
-    MergeOutcome declined = reasonToDecline(draft, id);
-    if (declined != null) {
-      if (!kind.isLate()) {
-        copyStoredRow(draft);
-      }
-      return declined;
-    }
-    if (stored != null && stored.winsTie()) {
-      throw comparison[0].refusal(
-          RefusalCause.LOSES_TIE,
-          "the merged row would tie with one in an uploaded segment that is newer than the"
-              + " consuming one, and lose; send the event again after the next commit");
-    }
-    if (kind != EventKind.DELETE) {
-      merging.merge(draft);
-    }
-    // Pinot rebuilds each producer's position from the winning row alone, be it a tombstone.
-    if (kind.isUpdate() || (stored != null && comparison.length > 1)) {
-      carryComparisonValues(draft, kind.isLate());
-    }
-    if (seenIds != null) {
-      seenIds.remember(draft, id);
-    }
-    if (kind != EventKind.DELETE) {
-      derive(draft);
-    }
-    commit(draft);
-    return kind.isLate() ? MergeOutcome.LATE_MERGED : MergeOutcome.APPLIED;
   }
 
   /**
@@ -140,78 +121,148 @@ final class BoundPlan implements RowMerger {
     }
   }
 
-  private @Nullable MergeOutcome reasonToDecline(Draft draft, @Nullable Object id) {
+  private MergeOutcome decide(Draft draft, @Nullable StoredRow stored) {
+    if (state != null) {
+      state.read(draft);
+    }
+    MergeOutcome declined = reasonToDecline(draft);
+    if (declined != null) {
+      decline(draft, declined);
+      return declined;
+    }
+    if (stored != null && stored.winsTie()) {
+      throw comparison[0].refusal(
+          RefusalCause.LOSES_TIE,
+          "the merged row would tie with one in an uploaded segment that is newer than the"
+              + " consuming one, and lose; send the event again after the next commit");
+    }
+    MergeOutcome outcome = draft.kind.isDelete() ? delete(draft) : update(draft);
+    arrayLimits.check(draft);
+    return outcome;
+  }
+
+  private @Nullable MergeOutcome reasonToDecline(Draft draft) {
     EventKind kind = draft.kind;
-    if (seenIds != null && id != null && seenIds.contains(draft, id)) {
+    EventIds.Verdict verdict = ids == null ? EventIds.Verdict.NEW : ids.judge(draft);
+    if (verdict == EventIds.Verdict.SEEN) {
       return MergeOutcome.DUPLICATE;
     }
-    if (kind == EventKind.OUTDATED || (kind.isLate() && !mergesLateEvents)) {
+    if (state != null && state.isFenced(draft)) {
+      return MergeOutcome.FENCED;
+    }
+    if (kind.isLate() && !takesLate(kind)) {
       return MergeOutcome.LATE_SKIPPED;
     }
-    if (kind.isLate() && seenIds != null && id != null && seenIds.isFull(draft)) {
+    // A delete that is repeated does no harm, and one that is skipped does.
+    if (verdict == EventIds.Verdict.UNKNOWN && !kind.isDelete()) {
       return MergeOutcome.LATE_UNVERIFIABLE;
     }
-    try {
-      return kind.isUpdate() && condition != null && !condition.holds(draft)
-          ? MergeOutcome.CONDITION_FAILED
-          : null;
-    } catch (EvaluationException e) {
-      throw new EventRefusedException(
-          Setting.MERGE_IF.key,
-          e.isOverflow() ? RefusalCause.OVERFLOW : RefusalCause.EXPRESSION_FAILED,
-          e.reason(),
-          e);
+    if (condition == null || !kind.isUpdate()) {
+      return null;
+    }
+    if (kind.isLate()) {
+      draft.noteDependenceOnOrder();
+    }
+    return Inputs.holds(Setting.MERGE_IF, condition, draft) ? null : MergeOutcome.CONDITION_FAILED;
+  }
+
+  /** Only a fence tells which side of a delete a late event is on. */
+  private boolean takesLate(EventKind kind) {
+    return (kind == EventKind.LATE_UPDATE || deletes != Deletes.PLAIN)
+        && (kind == EventKind.LATE_DELETE || mergesLateEvents);
+  }
+
+  /** Pinot writes the event whatever is decided here, so it must lose or read as the stored row. */
+  private void decline(Draft draft, MergeOutcome reason) {
+    // Sent again, it would be judged by a later row.
+    boolean isRemembered = reason == MergeOutcome.CONDITION_FAILED && state != null && ids != null;
+    if (isRemembered || !draft.kind.isLate()) {
+      copyStoredRow(draft);
+      if (isRemembered) {
+        record(draft, true, false);
+      }
+      arrayLimits.check(draft);
+    } else if (state != null && deletes == Deletes.ERASE && state.isFenced(draft)) {
+      erase(draft);
     }
   }
 
-  /** Pinot writes the event whatever is decided here, so it must read as the row it follows. */
+  private MergeOutcome update(Draft draft) {
+    boolean retracts = inputs.prepare(draft);
+    merging.merge(draft);
+    if (retracts && !draft.hasPrevious()) {
+      for (Column column : needed) {
+        draft.set(column, draft.incoming(column));
+      }
+    }
+    boolean late = draft.kind.isLate();
+    carryComparisonValues(draft, late);
+    remember(draft, late);
+    for (int i = 0; i < derived.length; i++) {
+      draft.setComputed(derived[i], ColumnMerger.evaluate(derived[i], derivations.get(i), draft));
+    }
+    writeState(draft, late, false);
+    return late ? MergeOutcome.LATE_MERGED : MergeOutcome.APPLIED;
+  }
+
+  private MergeOutcome delete(Draft draft) {
+    boolean late = draft.kind.isLate();
+    if (state != null) {
+      state.noteDelete(draft);
+    }
+    if (late && deletes == Deletes.FENCE) {
+      copyStoredRow(draft);
+      record(draft, true, !draft.hasPrevious());
+      return MergeOutcome.LATE_DELETE_FENCED;
+    }
+    carryComparisonValues(draft, late);
+    remember(draft, late);
+    if (deletes == Deletes.ERASE) {
+      erase(draft);
+    }
+    writeState(draft, late, true);
+    return late ? MergeOutcome.LATE_DELETE_ERASED : MergeOutcome.APPLIED;
+  }
+
+  private void record(Draft draft, boolean keepsStoredTime, boolean isTombstone) {
+    remember(draft, keepsStoredTime);
+    writeState(draft, keepsStoredTime, isTombstone);
+  }
+
+  private void remember(Draft draft, boolean keepsStoredTime) {
+    if (ids != null) {
+      ids.remember(draft, keepsStoredTime);
+    }
+  }
+
+  private void writeState(Draft draft, boolean keepsStoredTime, boolean isTombstone) {
+    if (state != null) {
+      state.write(draft, keepsStoredTime, isTombstone);
+    }
+  }
+
+  private void erase(Draft draft) {
+    for (Column column : erased) {
+      draft.set(column, null);
+    }
+  }
+
   private void copyStoredRow(Draft draft) {
     for (Column column : copied) {
       draft.set(column, draft.stored(column));
     }
     carryComparisonValues(draft, true);
-    commit(draft);
   }
 
+  /** Pinot rebuilds each producer's position from the winning row alone, be it a tombstone. */
   private void carryComparisonValues(Draft draft, boolean evenTheEventsOwn) {
     for (Column column : comparison) {
       if (evenTheEventsOwn) {
         draft.carryComparison(column);
-      } else if (draft.incoming(column) == null) {
+      } else if ((draft.kind.isUpdate() || comparison.length > 1)
+          && draft.incoming(column) == null) {
         draft.set(column, draft.stored(column));
       }
-    }
-  }
-
-  private void derive(Draft draft) {
-    for (int i = 0; i < derived.length; i++) {
-      draft.setComputed(derived[i], ColumnMerger.evaluate(derived[i], derivations.get(i), draft));
-    }
-  }
-
-  private void commit(Draft draft) {
-    for (int i = 0; i < arrays.length; i++) {
-      checkLength(draft, arrays[i], growthLimits[i], capacities[i]);
-    }
-    draft.commit(all);
-  }
-
-  /** An array has grown when it is longer than both the event's and the stored one. */
-  private static void checkLength(Draft draft, Column column, int growthLimit, int capacity) {
-    int length = ArrayUtils.getLength(draft.merged(column));
-    boolean grewTooLong =
-        length > growthLimit
-            && length > ArrayUtils.getLength(draft.incoming(column))
-            && length > ArrayUtils.getLength(draft.previous(column));
-    if (grewTooLong || length > capacity) {
-      throw column.refusal(
-          RefusalCause.TOO_LONG,
-          "the array would have "
-              + length
-              + " values, and "
-              + (grewTooLong
-                  ? "maxArrayLength is " + growthLimit
-                  : "the consuming segment has room for " + capacity));
     }
   }
 }

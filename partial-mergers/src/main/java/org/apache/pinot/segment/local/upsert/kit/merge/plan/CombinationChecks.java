@@ -6,6 +6,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.AppliedIds;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -68,7 +69,12 @@ public final class CombinationChecks {
     List<String> keys =
         new ArrayList<>(
             settings.keysOf(
-                Setting.MERGE, Setting.SEQUENCE, Setting.UNAVAILABLE_VALUE, Setting.CLEAR_LIST));
+                Setting.MERGE,
+                Setting.SEQUENCE,
+                Setting.INPUT,
+                Setting.RETRACT_IF,
+                Setting.UNAVAILABLE_VALUE,
+                Setting.CLEAR_LIST));
     if (settings.mergesLateEvents) {
       keys.add(Setting.LATE_EVENTS.key);
     }
@@ -113,9 +119,13 @@ public final class CombinationChecks {
 
   /** These features write rows that tie with the stored one, and need that one remembered. */
   private void checkRowCopies(Table table) {
-    List<String> keys = new ArrayList<>(settings.keysOf(Setting.EVENT_ID, Setting.MERGE_IF));
+    List<String> keys =
+        new ArrayList<>(settings.keysOf(Setting.EVENT_ID, Setting.MERGE_IF, Setting.DELETES));
     if (settings.mergesLateEvents) {
       keys.add(Setting.LATE_EVENTS.key);
+    }
+    if (keys.isEmpty() && upsert.getMetadataTTL() > 0) {
+      keys.addAll(settings.keysOf(Setting.STATE_COLUMN));
     }
     List<String> sorted = config.getIndexingConfig().getSortedColumn();
     for (String key : keys) {
@@ -165,18 +175,21 @@ public final class CombinationChecks {
           Setting.EVENT_ID.key + " is missing",
           "Set it to the column that identifies an event");
     }
-    if (!settings.has(Setting.SEEN_COLUMN)) {
-      problems.add(
-          keys.get(0),
-          Setting.SEEN_COLUMN.key + " is missing",
-          "Set it to a multi-value column in which the row can remember ids");
+    boolean hasList = settings.has(Setting.SEEN_COLUMN);
+    if (!settings.has(Setting.STATE_COLUMN)) {
+      checkWithoutState(keys.get(0), hasList);
     }
     int room = Math.max(settings.maxArrayLength, Settings.PINOT_ARRAY_LIMIT);
-    if (settings.keep > room) {
+    if (hasList && settings.keep > room) {
       problems.add(
           Setting.KEEP.key,
           settings.keep + " ids do not fit an array of " + room + " values",
           "Keep at most " + room);
+    } else if (settings.has(Setting.STATE_COLUMN) && settings.keep > AppliedIds.MOST_AT_ONE_TIME) {
+      problems.add(
+          Setting.KEEP.key,
+          "each event would store " + settings.keep + " ids again",
+          "Keep at most " + AppliedIds.MOST_AT_ONE_TIME + ", or number the events");
     }
     if (upsert.getDeletedKeysTTL() > 0) {
       problems.warn(
@@ -184,5 +197,25 @@ public final class CombinationChecks {
           "deletedKeysTTL forgets a deleted key's event ids along with the key",
           "Keep it longer than the oldest event that can be delivered again");
     }
+  }
+
+  private void checkWithoutState(String key, boolean hasList) {
+    if (!hasList) {
+      problems.add(
+          key,
+          Setting.STATE_COLUMN.key + " is missing",
+          "Set it to a raw BYTES column in which the row can remember ids");
+      return;
+    }
+    problems.warn(
+        Setting.SEEN_COLUMN.key,
+        "once a key has had "
+            + settings.keep
+            + " events, "
+            + (settings.mergesLateEvents ? "all its late events are lost, and " : "")
+            + "a forgotten repeat at the row's own comparison value counts again",
+        "Add a raw BYTES column and name it in "
+            + Setting.STATE_COLUMN.key
+            + "; keep this setting until no earlier event can be sent again");
   }
 }

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.jspecify.annotations.Nullable;
 
 /** A plan in words that do not depend on how its settings were spelled or ordered. */
 public final class Description {
@@ -15,6 +17,9 @@ public final class Description {
 
   private final Map<String, String> settings = new TreeMap<>();
   private final Map<String, String> rules = new HashMap<>();
+
+  private final Map<String, String> inputs = new HashMap<>();
+  private @Nullable StateLayout state;
 
   public void setting(String key, Object value) {
     settings.put(key, value.toString());
@@ -24,8 +29,23 @@ public final class Description {
     rules.put(column.name, words);
   }
 
+  void input(Column column, String expression) {
+    setting(Setting.INPUT.key + column.name, expression);
+    inputs.put(column.name, expression);
+  }
+
+  void state(Column column) {
+    state = new StateLayout(column.name);
+    rule(column, "the row's state");
+  }
+
+  public Optional<StateLayout> state() {
+    return Optional.ofNullable(state);
+  }
+
   public Optional<String> ruleOf(String column) {
-    return Optional.ofNullable(rules.get(column));
+    return Optional.ofNullable(rules.get(column))
+        .map(rule -> inputs.containsKey(column) ? rule + " of " + inputs.get(column) : rule);
   }
 
   public String oneLine() {

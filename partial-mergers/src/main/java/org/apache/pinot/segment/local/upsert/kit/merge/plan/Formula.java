@@ -64,6 +64,17 @@ final class Formula {
             draft -> draft.isUnavailable(column) ? draft.previous(column) : draft.incoming(column));
   }
 
+  /** Compiles it over the event alone, for a setting that may not read the stored row. */
+  Term<Draft> overEventAlone() {
+    if (readsPrevious()) {
+      throw Problems.of(
+          setting,
+          "it is computed from the event alone, so that a late event gives the same",
+          "Leave prev out of the expression");
+    }
+    return compile(column -> draft -> draft.readForInput(column));
+  }
+
   /** Compiles it over the row as a query will see it. */
   Term<Draft> overMergedRow() {
     return compile(

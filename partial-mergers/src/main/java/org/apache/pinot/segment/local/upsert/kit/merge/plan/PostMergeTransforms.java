@@ -59,6 +59,11 @@ public final class PostMergeTransforms implements RowMerger {
   }
 
   @Override
+  public boolean dependedOnOrder() {
+    return merger.dependedOnOrder();
+  }
+
+  @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
     boolean delete = deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
     if (!EventKind.of(stored, delete, late).isUpdate()) {

@@ -7,6 +7,8 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.ColumnTimes;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,12 @@ public final class ClearList {
   /** The columns that no event may clear, and why. */
   private final Map<Column, String> guarded;
 
-  public ClearList(Column list, Columns columns, Map<Column, String> guarded) {
+  /** The tags of the columns whose clears have a time in the state. */
+  private final Map<Column, Integer> tags;
+
+  public ClearList(
+      Column list, Columns columns, Map<Column, String> guarded, Map<Column, Integer> tags) {
+    this.tags = Map.copyOf(tags);
     this.list = list;
     this.columns = columns;
     this.guarded = Map.copyOf(guarded);
@@ -28,7 +35,7 @@ public final class ClearList {
 
   Clears read(Draft draft) {
     Clears clears = new Clears();
-    for (Object name : namesIn(draft.available(list))) {
+    for (Object name : namesIn(draft.retracts ? null : draft.available(list))) {
       // A name that the schema lacks is passed over, as Pinot passes over such fields.
       List<Column> matches = columns.matching(name.toString().strip());
       if (matches.size() > 1) {
@@ -60,18 +67,43 @@ public final class ClearList {
     private final BitSet cleared = new BitSet(0);
 
     /** Settles the column if a clear bears on it; false leaves it to its rule. */
-    boolean decide(Column column, Age age, Draft draft) {
+    boolean decide(ColumnMerger merger, Age age, Draft draft) {
+      Column column = merger.column;
       boolean isRequested = requested.get(column.position);
+      if (merger instanceof TimedMerger) {
+        if (isRequested) {
+          cleared.set(column.position);
+          ((TimedMerger) merger).clear(draft);
+        }
+        return isRequested;
+      }
       if (age == Age.NEWER && isRequested) {
         cleared.set(column.position);
         draft.set(column, null);
+        Integer tag = tags.get(column);
+        if (tag != null) {
+          Ledger ledger = draft.ledger();
+          ledger.state.columns.put(tag, new ColumnTimes(List.of(), ledger.eventTime));
+        }
         return true;
       }
-      if (age == Age.OLDER && (isRequested || cleared.get(column.position))) {
-        draft.keepPrevious(column);
-        return true;
+      if (age != Age.OLDER || !(isRequested || isBeforeClear(column, draft))) {
+        return false;
       }
-      return false;
+      if (isRequested) {
+        draft.noteDependenceOnOrder();
+      }
+      draft.keepPrevious(column);
+      return true;
+    }
+
+    /** Without the clear's time, every late event counts as older while the column is NULL. */
+    private boolean isBeforeClear(Column column, Draft draft) {
+      Integer tag = tags.get(column);
+      ColumnTimes times = tag == null ? null : draft.ledger().state.columns.get(tag);
+      return times == null || times.cleared == null
+          ? cleared.get(column.position)
+          : Times.compare(draft.ledger().eventTime, times.cleared) < 0;
     }
 
     void record(Draft draft) {

@@ -1,8 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.row;
 
 import java.util.Objects;
-import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
-import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class ColumnMerger {
   public final Column column;
 
-  private ColumnMerger(Column column) {
+  ColumnMerger(Column column) {
     this.column = column;
   }
 
@@ -24,13 +22,19 @@ public abstract class ColumnMerger {
   /** Merges an older value. */
   abstract void older(Draft draft);
 
+  /** Takes the event's value back. A rule that only chooses keeps what it has. */
+  void retract(Draft draft, boolean older) {
+    draft.keepPrevious(column);
+  }
+
   /** Whether a key's first row can skip this merger. */
   boolean leavesFirstRowAlone() {
     return false;
   }
 
   /** In a group a NULL is a value like any other, so an older event fills none. */
-  public static ColumnMerger replacing(Column column, Replacement rule, boolean grouped) {
+  public static ColumnMerger replacing(
+      Column column, Replacement rule, boolean grouped, boolean isInEveryEvent) {
     boolean takesNull =
         rule == Replacement.FORCE_OVERWRITE || (grouped && rule == Replacement.OVERWRITE);
     boolean fillsNull = !grouped && rule != Replacement.FORCE_OVERWRITE;
@@ -47,6 +51,14 @@ public abstract class ColumnMerger {
 
       @Override
       void older(Draft draft) {
+        Object incoming = draft.incoming(column);
+        if ((keepsFirst || (fillsNull && !isInEveryEvent))
+            && incoming != null
+            && (grouped || draft.previous(column) != null)
+            && !Objects.deepEquals(incoming, draft.previous(column))) {
+          // The stored value may be from an event on either side of this one.
+          draft.noteDependenceOnOrder();
+        }
         if (fillsNull) {
           keepUnlessNull(draft);
         } else {
@@ -67,50 +79,6 @@ public abstract class ColumnMerger {
     };
   }
 
-  public static ColumnMerger combining(Column column, Combiner combiner, boolean givesStoredForm) {
-    return new ColumnMerger(column) {
-      @Override
-      void newer(Draft draft) {
-        combine(draft, false);
-      }
-
-      @Override
-      void older(Draft draft) {
-        combine(draft, true);
-      }
-
-      private void combine(Draft draft, boolean older) {
-        Object incoming = draft.incoming(column);
-        Object previous = draft.previous(column);
-        Object result = incoming == null ? previous : apply(previous, incoming, older);
-        if (result == null || result == incoming || Objects.deepEquals(result, previous)) {
-          draft.set(column, result == null || result == incoming ? result : previous);
-        } else {
-          draft.set(
-              column, givesStoredForm ? column.toStoredFromRule(result) : column.toStored(result));
-        }
-      }
-
-      private Object apply(@Nullable Object previous, Object incoming, boolean older) {
-        try {
-          if (previous == null) {
-            return combiner.first(incoming);
-          }
-          return older
-              ? combiner.mergeOlder(previous, incoming)
-              : combiner.merge(previous, incoming);
-        } catch (EventRefusedException e) {
-          throw e;
-        } catch (EvaluationException e) {
-          throw column.refusal(e, RefusalCause.RULE_FAILED);
-        } catch (RuntimeException | StackOverflowError e) {
-          throw new EventRefusedException(
-              column.name, RefusalCause.RULE_FAILED, "the rule failed: " + e, e);
-        }
-      }
-    };
-  }
-
   /** An expression cannot be run backwards, so an older event counts only where it fills a NULL. */
   public static ColumnMerger computing(
       Column column, Term<Draft> expression, boolean readsPrevious, boolean grouped) {
@@ -126,6 +94,9 @@ public abstract class ColumnMerger {
 
       @Override
       void older(Draft draft) {
+        if (readsPrevious) {
+          draft.noteDependenceOnOrder();
+        }
         if (grouped || draft.previous(column) != null) {
           draft.keepPrevious(column);
         } else {

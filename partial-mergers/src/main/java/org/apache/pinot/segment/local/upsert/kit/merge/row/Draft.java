@@ -22,6 +22,12 @@ public final class Draft {
 
   private static final Null NULL = new Null(null);
 
+  /** Where the value that a rule is fed comes from, if not from the event's own column. */
+  private enum Source {
+    COMPUTED,
+    UNAVAILABLE
+  }
+
   public final EventKind kind;
   final GenericRow event;
   private final @Nullable StoredRow storedRow;
@@ -30,6 +36,19 @@ public final class Draft {
   private final @Nullable Object[] incoming;
   private final @Nullable Object[] stored;
   private final @Nullable Object[] changes;
+
+  private @Nullable Source @Nullable [] sources;
+
+  /** Present if the table has a state column. */
+  @Nullable Ledger ledger;
+
+  /** Whether the event takes its values back. */
+  boolean retracts;
+
+  /** Whether an input's expression has read the placeholder. */
+  boolean readUnavailable;
+
+  private boolean dependedOnOrder;
 
   public Draft(
       int columnCount,
@@ -52,7 +71,7 @@ public final class Draft {
     return live;
   }
 
-  /** The event's value as it came. */
+  /** The event's value as it came, or what has been fed in its place. */
   public @Nullable Object incoming(Column column) {
     Object value = incoming[column.position];
     if (value == null) {
@@ -64,11 +83,53 @@ public final class Draft {
 
   /** Whether the event says only that the column is unchanged. */
   public boolean isUnavailable(Column column) {
+    Source source = sourceOf(column);
+    if (source != null) {
+      return source == Source.UNAVAILABLE;
+    }
     return placeholder != null && placeholder.matches(column, incoming(column), event);
   }
 
+  /** The event's value for an input's expression, which has no result if it meets a placeholder. */
+  public @Nullable Object readForInput(Column column) {
+    readUnavailable |= isUnavailable(column);
+    return available(column);
+  }
+
+  /** Replaces the event's value, for the rule and for the row. */
+  void feed(Column column, @Nullable Object value, boolean unavailable) {
+    if (sources == null) {
+      sources = new Source[changes.length];
+    }
+    sources[column.position] = unavailable ? Source.UNAVAILABLE : Source.COMPUTED;
+    incoming[column.position] = wrap(value);
+    changes[column.position] = wrap(value);
+  }
+
+  private @Nullable Source sourceOf(Column column) {
+    return sources == null ? null : sources[column.position];
+  }
+
+  Ledger ledger() {
+    return Objects.requireNonNull(ledger);
+  }
+
+  /** Notes that a late event has met something whose result depends on the order of events. */
+  public void noteDependenceOnOrder() {
+    dependedOnOrder = true;
+  }
+
+  public boolean dependedOnOrder() {
+    return dependedOnOrder;
+  }
+
+  /** The value by which Pinot orders the stored row, which for a NULL is the default. */
+  @Nullable Object storedComparison(Column column) {
+    return storedRow == null ? null : column.fromSegment(storedRow.valueOrDefault(column.position));
+  }
+
   /** The event's value, unless that is the placeholder. */
-  @Nullable Object available(Column column) {
+  public @Nullable Object available(Column column) {
     return isUnavailable(column) ? null : incoming(column);
   }
 
@@ -101,7 +162,8 @@ public final class Draft {
   }
 
   public void set(Column column, @Nullable Object value) {
-    changes[column.position] = value == incoming(column) ? null : wrap(value);
+    boolean isInEvent = value == incoming(column) && sourceOf(column) == null;
+    changes[column.position] = isInEvent ? null : wrap(value);
   }
 
   /** Sets a computed value. One that the row already holds is carried, whatever the limits. */
@@ -118,8 +180,7 @@ public final class Draft {
   public void carryComparison(Column column) {
     Object value = stored(column);
     if (value == null && storedRow != null) {
-      changes[column.position] =
-          new Null(column.fromSegment(storedRow.valueOrDefault(column.position)));
+      changes[column.position] = new Null(storedComparison(column));
     } else {
       set(column, value);
     }
@@ -133,7 +194,7 @@ public final class Draft {
         event.putDefaultNullValue(columns[i].name, standIn != null ? standIn : columns[i].standIn);
       } else if (change != null) {
         event.putValue(columns[i].name, change);
-        if (incoming[i] == NULL) {
+        if (incoming[i] == NULL || sourceOf(columns[i]) != null) {
           event.removeNullValueField(columns[i].name);
         }
       }

@@ -11,23 +11,32 @@ public enum EventKind {
   UPDATE,
   /** An in-order delete. */
   DELETE,
+  /** Older than the key's tombstone. */
+  LATE_FIRST,
   /** Older than the row, into which it could be merged. */
   LATE_UPDATE,
-  /** Older than the stored row, with nothing to merge: one of the two is a delete. */
-  OUTDATED;
+  /** A delete that is older than the key's row or tombstone. */
+  LATE_DELETE;
 
   public static EventKind of(@Nullable StoredRow stored, boolean delete, boolean late) {
-    if (stored != null && !stored.isDeleted() && !delete) {
+    if (delete) {
+      return late ? LATE_DELETE : DELETE;
+    }
+    if (stored != null && !stored.isDeleted()) {
       return late ? LATE_UPDATE : UPDATE;
     }
-    return late ? OUTDATED : delete ? DELETE : FIRST;
+    return late ? LATE_FIRST : FIRST;
   }
 
   public boolean isLate() {
-    return this == LATE_UPDATE || this == OUTDATED;
+    return this == LATE_FIRST || this == LATE_UPDATE || this == LATE_DELETE;
   }
 
   public boolean isUpdate() {
     return this == UPDATE || this == LATE_UPDATE;
+  }
+
+  public boolean isDelete() {
+    return this == DELETE || this == LATE_DELETE;
   }
 }

@@ -50,8 +50,8 @@ public final class RuleMerging implements Merging {
   public void merge(Draft draft) {
     ClearList.Clears clears = clearList == null ? null : clearList.read(draft);
     merge(
-        draft.hasPrevious() ? ungrouped : ungroupedOnFirstRow,
-        draft.kind.isLate() ? Age.OLDER : Age.NEWER,
+        draft.hasPrevious() || draft.retracts ? ungrouped : ungroupedOnFirstRow,
+        draft.kind == EventKind.LATE_UPDATE ? Age.OLDER : Age.NEWER,
         draft,
         clears);
     for (Group group : groups) {
@@ -66,11 +66,13 @@ public final class RuleMerging implements Merging {
       ColumnMerger[] mergers, Age age, Draft draft, ClearList.@Nullable Clears clears) {
     for (ColumnMerger merger : mergers) {
       Column column = merger.column;
-      if (clears != null && clears.decide(column, age, draft)) {
+      if (clears != null && clears.decide(merger, age, draft)) {
         continue;
       }
       if (age == Age.UNVERSIONED || draft.isUnavailable(column)) {
         draft.keepPrevious(column);
+      } else if (draft.retracts) {
+        merger.retract(draft, age == Age.OLDER);
       } else if (age == Age.NEWER) {
         merger.newer(draft);
       } else {

@@ -30,6 +30,11 @@ final class BooleanRule implements MergeRule, RuleTraits {
   }
 
   @Override
+  public boolean commutes(RuleOptions options) {
+    return true;
+  }
+
+  @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(DataType.BOOLEAN);
     return (stored, incoming) -> BooleanUtils.toBoolean(stored) == deciding ? stored : incoming;

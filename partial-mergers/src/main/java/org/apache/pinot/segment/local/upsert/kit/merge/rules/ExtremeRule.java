@@ -25,6 +25,11 @@ final class ExtremeRule implements MergeRule, RuleTraits {
   }
 
   @Override
+  public boolean commutes(RuleOptions options) {
+    return true;
+  }
+
+  @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(
         Arrays.stream(DataType.values()).filter(ExtremeRule::isOrdered).toArray(DataType[]::new));

@@ -20,6 +20,11 @@ final class JsonPatchRule implements MergeRule, RuleTraits {
   }
 
   @Override
+  public boolean storesWholeValue() {
+    return true;
+  }
+
+  @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(DataType.JSON, DataType.STRING);
     JsonColumn json = new JsonColumn(column);

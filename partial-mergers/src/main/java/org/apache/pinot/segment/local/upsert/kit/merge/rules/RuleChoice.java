@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,18 +15,33 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.jspecify.annotations.Nullable;
 
-/** The rule that a setting names, with its options. Exactly one of the three forms is present. */
+/** The rule that a setting names, with its options. Exactly one of the four forms is present. */
 public final class RuleChoice {
+  public static final String RETRACT = "retract";
+  public static final String MAX_BYTES = "maxBytes";
+
   public final @Nullable Replacement replacement;
+  public final @Nullable TimeRule timeRule;
   public final @Nullable MergeRule rule;
   public final @Nullable Expression expression;
   public final Map<String, String> options;
 
+  /** Whether it has {@code retract=ignore}. */
+  public final boolean ignoresRetractions;
+
   private RuleChoice(String setting, RuleSpec spec) {
     expression = spec.expression;
     replacement = Replacement.named(spec.name).orElse(null);
-    rule = expression == null && replacement == null ? Rules.find(setting, spec.name) : null;
-    options = matchOptions(setting, spec, rule == null ? Set.of() : rule.options());
+    boolean isLookedUp = expression == null && replacement == null;
+    rule = isLookedUp ? Rules.find(setting, spec.name).orElse(null) : null;
+    timeRule = isLookedUp && rule == null ? TimeRule.named(spec.name).orElseThrow() : null;
+    Set<String> own =
+        new HashSet<>(rule != null ? rule.options() : isLookedUp ? TimeRule.OPTIONS : Set.of());
+    if (traits().storesWholeValue()) {
+      own.add(MAX_BYTES);
+    }
+    options = matchOptions(setting, spec, own);
+    ignoresRetractions = options.containsKey(RETRACT) && !own.contains(RETRACT);
   }
 
   /** Looks up the rule of every {@code merge.} setting. */
@@ -51,12 +67,21 @@ public final class RuleChoice {
       String typed = option.getKey();
       Optional<String> name =
           known.stream().filter(each -> Names.fold(each).equals(Names.fold(typed))).findFirst();
+      String value = option.getValue();
+      if (name.isEmpty() && Names.fold(typed).equals(RETRACT)) {
+        name = Optional.of(RETRACT);
+        value = Names.fold(value);
+        if (!value.equals("ignore")) {
+          problems.add(
+              setting, "option retract is '" + option.getValue() + "'", "Give ignore or remove it");
+        }
+      }
       if (name.isEmpty()) {
         problems.add(
             setting,
             spec.name + " has no option '" + typed + "'",
             known.isEmpty() ? "Remove it" : Names.suggestOrList(typed, known));
-      } else if (options.put(name.get(), option.getValue()) != null) {
+      } else if (options.put(name.get(), value) != null) {
         problems.add(setting, "option " + name.get() + " is given twice", "Keep one");
       }
     }

@@ -23,6 +23,21 @@ public interface RuleTraits {
     return false;
   }
 
+  /** Whether its result is the same for any order of the values, retractions aside. */
+  default boolean commutes(RuleOptions options) {
+    return false;
+  }
+
+  /** Whether a retraction may also come before its value. */
+  default boolean retractsInAnyOrder() {
+    return false;
+  }
+
+  /** Whether each event stores a large value again, which the option {@code maxBytes} bounds. */
+  default boolean storesWholeValue() {
+    return false;
+  }
+
   /** Whether it builds an array, which the option {@code limit} bounds. */
   default boolean growsArray() {
     return false;

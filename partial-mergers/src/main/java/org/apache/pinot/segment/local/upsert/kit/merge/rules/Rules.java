@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -12,14 +13,13 @@ import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
-import org.apache.pinot.segment.local.upsert.kit.transform.Arithmetic;
 
 /** Finds rules by name: the kit's own first, then those on the class path. */
 final class Rules {
   private static final List<MergeRule> BUILT_IN =
       List.of(
-          new NumberRule("increment", Arithmetic::add, true),
-          new NumberRule("product", Arithmetic::multiply, false),
+          NumberRule.INCREMENT,
+          NumberRule.PRODUCT,
           new ExtremeRule("max", order -> order > 0),
           new ExtremeRule("min", order -> order < 0),
           new BooleanRule("bool_and", false),
@@ -34,12 +34,19 @@ final class Rules {
           new HllUnionRule(),
           new ThetaUnionRule());
 
+  /** Added after 0.1.0, when a user's rule could have these names. It keeps them. */
+  private static final List<MergeRule> YIELDING =
+      List.of(
+          new RankingRule("top", (left, right) -> Choices.compare(right, left)),
+          new RankingRule("bottom", Choices::compare));
+
   private Rules() {}
 
-  static MergeRule find(String setting, String name) {
+  /** Empty for a {@link TimeRule}. */
+  static Optional<MergeRule> find(String setting, String name) {
     List<MergeRule> matches = named(name, BUILT_IN);
     if (!matches.isEmpty()) {
-      return matches.get(0);
+      return Optional.of(matches.get(0));
     }
     List<MergeRule> provided = provided(setting);
     matches = named(name, provided);
@@ -55,13 +62,19 @@ final class Rules {
           "Leave one on the class path");
     }
     if (matches.isEmpty()) {
+      matches = named(name, YIELDING);
+    }
+    if (matches.isEmpty() && TimeRule.named(name).isEmpty()) {
       Set<String> known = new TreeSet<>(List.of("expr"));
       Arrays.stream(Replacement.values()).forEach(rule -> known.add(rule.ruleName()));
-      Stream.concat(BUILT_IN.stream(), provided.stream()).forEach(rule -> known.add(rule.name()));
+      Arrays.stream(TimeRule.values()).forEach(rule -> known.add(rule.ruleName()));
+      Stream.of(BUILT_IN, YIELDING, provided)
+          .flatMap(List::stream)
+          .forEach(rule -> known.add(rule.name()));
       throw Problems.of(
           setting, "there is no rule '" + name + "'", Names.suggestOrList(name, known));
     }
-    return matches.get(0);
+    return matches.stream().findFirst();
   }
 
   private static List<MergeRule> named(String name, List<MergeRule> rules) {

@@ -21,6 +21,16 @@ abstract class SketchRule<S> implements MergeRule, RuleTraits {
   abstract BiFunction<S, S, byte[]> union(RuleOptions options);
 
   @Override
+  public boolean commutes(RuleOptions options) {
+    return true;
+  }
+
+  @Override
+  public boolean storesWholeValue() {
+    return true;
+  }
+
+  @Override
   public final Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireType(DataType.BYTES);
     BiFunction<S, S, byte[]> union = union(options);

@@ -9,9 +9,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.apache.pinot.segment.local.upsert.kit.merge.Combiner;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
+import org.apache.pinot.segment.local.upsert.kit.merge.RetractingCombiner;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleOptions;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.spi.data.FieldSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code union}: distinct values, sorted as Pinot sorts them. With a limit they are kept in the
@@ -34,21 +36,31 @@ final class UnionRule implements MergeRule, RuleTraits {
   }
 
   @Override
+  public boolean commutes(RuleOptions options) {
+    return options.text(AppendRule.LIMIT).isEmpty();
+  }
+
+  @Override
   public Combiner bind(FieldSpec column, RuleOptions options) {
     options.requireMultiValue();
     OptionalInt limit = options.wholeNumber(AppendRule.LIMIT, 1, Integer.MAX_VALUE);
-    if (limit.isEmpty()) {
-      return (stored, incoming) -> sorted(AppendRule.join((Object[]) stored, (Object[]) incoming));
-    }
-    return new Combiner() {
+    return new RetractingCombiner() {
       @Override
       public Object merge(Object stored, Object incoming) {
-        return first(AppendRule.join((Object[]) stored, (Object[]) incoming));
+        Object[] joined = AppendRule.join((Object[]) stored, (Object[]) incoming);
+        return limit.isEmpty() ? sorted(joined) : first(joined);
       }
 
       @Override
       public Object first(Object incoming) {
-        return lastSeen((Object[]) incoming, limit.getAsInt());
+        return limit.isEmpty() ? incoming : lastSeen((Object[]) incoming, limit.getAsInt());
+      }
+
+      @Override
+      public @Nullable Object retract(@Nullable Object stored, Object taken) {
+        Set<Object> removed = new TreeSet<>(Values::compare);
+        Collections.addAll(removed, (Object[]) taken);
+        return AppendRule.without(stored, removed::contains);
       }
     };
   }

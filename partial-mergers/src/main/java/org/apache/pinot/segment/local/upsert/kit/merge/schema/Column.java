@@ -166,9 +166,21 @@ public final class Column {
     return new EventRefusedException(name, cause, reason, null);
   }
 
-  public EventRefusedException refusal(EvaluationException e, RefusalCause unlessOverflow) {
-    return new EventRefusedException(
-        name, e.isOverflow() ? RefusalCause.OVERFLOW : unlessOverflow, e.reason(), e);
+  public EventRefusedException refusal(EvaluationException e, RefusalCause otherwise) {
+    return refusal(name, e, otherwise);
+  }
+
+  /** The refusal for a column or a setting whose expression failed. */
+  public static EventRefusedException refusal(
+      String name, EvaluationException e, RefusalCause otherwise) {
+    RefusalCause cause =
+        e.isOverflow() ? RefusalCause.OVERFLOW : e.isTooLong() ? RefusalCause.TOO_LONG : otherwise;
+    return new EventRefusedException(name, cause, e.reason(), e);
+  }
+
+  /** Whether its values can serve as versions or times. */
+  public boolean isOrdered() {
+    return !array && type != DataType.JSON && type != DataType.MAP && type != DataType.BOOLEAN;
   }
 
   private @Nullable Object onlyElement(Object[] elements) {

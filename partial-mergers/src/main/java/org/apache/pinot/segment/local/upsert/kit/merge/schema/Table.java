@@ -6,9 +6,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.segment.local.utils.NullValueTransformerUtils;
+import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
@@ -25,6 +27,7 @@ public final class Table {
   public final @Nullable String deleteColumn;
   public final @Nullable String outOfOrderColumn;
   public final @Nullable String timeColumn;
+  public final Set<String> partitionColumns;
   public final Map<String, Strategy> strategies;
   public final Strategy defaultStrategy;
   private final boolean nullHandling;
@@ -44,6 +47,10 @@ public final class Table {
     outOfOrderColumn = upsert.getOutOfOrderRecordColumn();
     timeColumn = config == null ? null : config.getValidationConfig().getTimeColumnName();
     nullHandling = config == null || config.getIndexingConfig().isNullHandlingEnabled();
+    SegmentPartitionConfig partitions =
+        config == null ? null : config.getIndexingConfig().getSegmentPartitionConfig();
+    partitionColumns =
+        partitions == null ? Set.of() : Set.copyOf(partitions.getColumnPartitionMap().keySet());
     Map<String, Strategy> named = new TreeMap<>();
     if (upsert.getPartialUpsertStrategies() != null) {
       named.putAll(upsert.getPartialUpsertStrategies());
@@ -83,6 +90,13 @@ public final class Table {
   /** Pinot merges the other columns, the delete and out-of-order ones included. */
   public boolean identifiesOrOrders(String column) {
     return keyColumns.contains(column) || comparisonColumns.contains(column);
+  }
+
+  /** Whether Pinot finds, orders, routes or expires rows by the column. */
+  public boolean isNeededByPinot(String column) {
+    return roleOf(column).isPresent()
+        || column.equals(timeColumn)
+        || partitionColumns.contains(column);
   }
 
   public String strategyOf(String column) {

@@ -41,6 +41,11 @@ public final class Settings {
       this.value = value;
     }
 
+    /** Whether it is {@code merge.*}, which stands for every column that names no rule. */
+    public boolean isForAll() {
+      return column.equals("*");
+    }
+
     /** The same setting with its value taken a step further; a mistake on the way is noted. */
     public <U> ForColumn<U> map(Problems problems, Function<T, U> step) {
       return new ForColumn<>(
@@ -51,7 +56,10 @@ public final class Settings {
   public final List<ForColumn<RuleSpec>> rules;
   public final List<ForColumn<List<String>>> groups;
   public final List<ForColumn<Expression>> transforms;
+  public final List<ForColumn<Expression>> inputs;
   public final Optional<Expression> mergeIf;
+  public final Optional<Expression> retractIf;
+  public final Deletes deletes;
   public final boolean mergesLateEvents;
   public final int keep;
   public final int maxArrayLength;
@@ -68,9 +76,10 @@ public final class Settings {
     rules = perColumn(Setting.MERGE, problems, RuleSpec::parse);
     groups = perColumn(Setting.SEQUENCE, problems, Settings::parseColumnList);
     transforms = perColumn(Setting.TRANSFORM, problems, (key, text) -> Expression.parse(text));
-    mergeIf =
-        text(Setting.MERGE_IF)
-            .flatMap(text -> problems.attempt(Setting.MERGE_IF.key, () -> Expression.parse(text)));
+    inputs = perColumn(Setting.INPUT, problems, (key, text) -> Expression.parse(text));
+    mergeIf = expression(Setting.MERGE_IF, problems);
+    retractIf = expression(Setting.RETRACT_IF, problems);
+    deletes = text(Setting.DELETES).map(text -> deletes(text, problems)).orElse(Deletes.PLAIN);
     String late = text(Setting.LATE_EVENTS).orElse("skip");
     mergesLateEvents = late.equalsIgnoreCase("merge");
     if (!mergesLateEvents && !late.equalsIgnoreCase("skip")) {
@@ -83,7 +92,24 @@ public final class Settings {
     rules.forEach(
         rule -> checkFunctions(rule.key, rule.value.map(spec -> spec.expression), problems));
     transforms.forEach(transform -> checkFunctions(transform.key, transform.value, problems));
+    inputs.forEach(input -> checkFunctions(input.key, input.value, problems));
     checkFunctions(Setting.MERGE_IF.key, mergeIf, problems);
+    checkFunctions(Setting.RETRACT_IF.key, retractIf, problems);
+  }
+
+  private Optional<Expression> expression(Setting setting, Problems problems) {
+    return text(setting)
+        .flatMap(text -> problems.attempt(setting.key, () -> Expression.parse(text)));
+  }
+
+  private static Deletes deletes(String text, Problems problems) {
+    if (text.equalsIgnoreCase("erase")) {
+      return Deletes.ERASE;
+    }
+    if (!text.equalsIgnoreCase("fence")) {
+      problems.add(Setting.DELETES.key, "'" + text + "' is no choice", "Use fence or erase");
+    }
+    return Deletes.FENCE;
   }
 
   /** For merging alone, where whatever is said of the index is ignored. */

@@ -1,0 +1,122 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.plan;
+
+import java.util.Set;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.SeenIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.StateIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** The settings for event ids and the state column, bound to a schema. */
+final class IdSettings {
+  final @Nullable Column idColumn;
+  final @Nullable Column seenColumn;
+  final @Nullable Column stateColumn;
+
+  private final Binding binding;
+  private final Problems problems;
+
+  IdSettings(Binding binding) {
+    this.binding = binding;
+    problems = binding.problems;
+    seenColumn = RowSettings.list(binding, Setting.SEEN_COLUMN, "ids of the applied events");
+    stateColumn = bindStateColumn();
+    idColumn =
+        binding
+            .settings
+            .text(Setting.EVENT_ID)
+            .flatMap(name -> binding.claims.find(Setting.EVENT_ID.key, name))
+            .orElse(null);
+  }
+
+  /** The computed columns are those of transforms and inputs. */
+  @Nullable EventIds bindIds(Set<Column> computed) {
+    if (idColumn == null) {
+      return null;
+    }
+    check(idColumn, computed);
+    int keep = binding.settings.keep;
+    binding.description.setting(Setting.EVENT_ID.key, idColumn.name);
+    binding.description.setting(Setting.KEEP.key, keep);
+    SeenIds list = seenColumn == null ? null : new SeenIds(idColumn, seenColumn, keep);
+    if (stateColumn == null) {
+      return list;
+    }
+    binding.description.state().orElseThrow().keepIds(StateIds.isNumbered(idColumn), keep);
+    return new StateIds(idColumn, binding.comparisonColumns(), keep, list);
+  }
+
+  private @Nullable Column bindStateColumn() {
+    String key = Setting.STATE_COLUMN.key;
+    Column column =
+        binding
+            .settings
+            .text(Setting.STATE_COLUMN)
+            .flatMap(name -> binding.claims.claim(key, name))
+            .orElse(null);
+    if (column == null) {
+      return null;
+    }
+    if (column.array || column.type != DataType.BYTES) {
+      problems.add(
+          key,
+          "'" + column.name + "' is " + Column.typeOf(column.field),
+          "Use a single-value BYTES column");
+    } else if (((byte[]) column.standIn).length > 0) {
+      problems.add(
+          key,
+          "'" + column.name + "' has a default value, which would be read as a state",
+          "Use a column without defaultNullValue");
+    }
+    binding.description.setting(key, column.name);
+    binding.description.state(column);
+    return column;
+  }
+
+  private void check(Column id, Set<Column> computed) {
+    String key = Setting.EVENT_ID.key;
+    if (id.array
+        || id.type == DataType.MAP
+        || id.type == DataType.BOOLEAN
+        || id.equals(stateColumn)) {
+      problems.add(
+          key,
+          "'" + id.name + "' is " + Column.typeOf(id.field) + " and cannot identify an event",
+          "Use a single-value column of text, numbers or bytes");
+    } else if (binding.table.keyColumns.contains(id.name)) {
+      problems.add(
+          key,
+          "'" + id.name + "' is a primary key column, so every update would look like a repeat",
+          "Use a column that differs between the events of a key");
+    } else if (computed.contains(id)) {
+      problems.add(
+          key,
+          "'" + id.name + "' is derived after the merge, and the id is needed before it",
+          "Compute the id in ingestionConfig.transformConfigs");
+    } else if (seenColumn != null) {
+      checkHoldsIds(seenColumn, id);
+    }
+  }
+
+  private void checkHoldsIds(Column seen, Column id) {
+    DataType idType = id.type.getStoredType();
+    DataType seenType = seen.type.getStoredType();
+    boolean sameKind =
+        (seenType == idType && seen.type != DataType.BOOLEAN)
+            || (seenType == DataType.LONG && idType == DataType.INT);
+    if (!sameKind && seen.type != DataType.STRING) {
+      problems.add(
+          Setting.SEEN_COLUMN.key,
+          "'" + seen.name + "' is " + seen.type + " and cannot hold ids of type " + id.type,
+          "Give it the id column's type, or STRING");
+    } else if (idType == DataType.STRING && seen.maxLength < id.maxLength) {
+      problems.add(
+          Setting.SEEN_COLUMN.key,
+          "the maxLength of '" + seen.name + "' is below that of '" + id.name + "'",
+          "Give both columns the same limit");
+    }
+  }
+}
