@@ -1,5 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
+import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
+
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.SlotFormat;
@@ -7,7 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 
 /** How a table's keys lie in the index, and what they cost. */
-public final class IndexLayout {
+public final class IndexLayout implements IndexKind {
   private static final int BYTES_PER_COMPARISON_COLUMN = 12;
 
   private final KeyForm form;
@@ -15,8 +23,12 @@ public final class IndexLayout {
   private final boolean comparisonIsBlob;
   private final int comparisonColumns;
   private final boolean hasCounter;
+ private final boolean compact;
+ private final int fingerprintBits;
 
-  IndexLayout(UpsertColumns columns, boolean hasCounter) {
+  IndexLayout(UpsertColumns columns, boolean hasCounter, boolean compact, int fingerprintBits) {
+ this.compact = compact;
+ this.fingerprintBits = fingerprintBits;
     KeyEncoder encoder = columns.newKeyEncoder();
     form = encoder.form();
     packsUuids = encoder.packsUuids();
@@ -25,13 +37,25 @@ public final class IndexLayout {
     this.hasCounter = hasCounter;
   }
 
-  /** Whether the cost of a key depends on its length. */
+  @Override
+  public KeyIndex newIndex(PagePool pool, IndexOwner owner) {
+    return compact
+        ? new CompactKeyIndex(pool, comparisonIsBlob, hasCounter, fingerprintBits, owner)
+        : new ExactKeyIndex(pool, comparisonIsBlob, hasCounter, owner);
+  }
+
+  @Override
+  public boolean isExact() {
+    return !compact;
+  }
+
+  /** Whether the cost of a whole key depends on its length. */
   public boolean keysVaryInLength() {
     return packsUuids || form == KeyForm.BYTES;
   }
 
   /**
-   * The native memory of one partition's index. A comparison value is taken to have 8 bytes.
+   * The native memory of one partition's exact index. A comparison value is taken to have 8 bytes.
    *
    * @param keyBytes the average length of a serialized key, or -1 for canonical UUID text
    */
@@ -42,7 +66,16 @@ public final class IndexLayout {
     return keys == 0 ? 0 : Math.max(Region.PAGE_BYTES, (long) (keys * bytesPerKey));
   }
 
+  /** The same for a compact index, of whose keys this many are in the consuming segment. */
+  public long estimateCompactBytes(long keys, long consumingKeys, int keyBytes) {
+    return (long) (keys * CompactKeyIndex.bytesPerKey(hasCounter)) + estimateBytes(Math.min(keys, consumingKeys), keyBytes);
+  }
+
   public String describe() {
+    return compact ? "compact, " + SlotArray.slotBytes(hasCounter) + "-byte slots" : describeExact();
+  }
+
+  private String describeExact() {
     String keys =
         packsUuids
             ? slotsOf(form) + " for UUID text, " + slotsOf(KeyForm.BYTES) + " for other text"

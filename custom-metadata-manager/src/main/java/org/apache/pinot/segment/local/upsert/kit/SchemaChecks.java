@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -67,11 +70,9 @@ final class SchemaChecks {
     }
     if (upsert.isEnableCommitTimeCompaction()
         && !release.has(Feature.COMPACTS_BYTES_WITH_DICTIONARY)) {
-      Map<String, FieldIndexConfigs> indexes =
-          FieldIndexConfigsUtil.createIndexConfigsByColName(table, schema);
       for (FieldSpec field : schema.getAllFieldSpecs()) {
         if (field.getDataType() == DataType.BYTES
-            && consumesWithDictionary(field, indexes.get(field.getName()))) {
+            && (!field.isSingleValueField() || ColumnStorage.hasDictionary(table, schema, field.getName()))) {
           problems.add(
               "enableCommitTimeCompaction",
               "Pinot fails every commit, because BYTES column '"
@@ -87,11 +88,22 @@ final class SchemaChecks {
     }
   }
 
-  private static boolean consumesWithDictionary(
-      FieldSpec field, @Nullable FieldIndexConfigs indexes) {
-    return indexes == null
-        || !field.isSingleValueField()
-        || indexes.getConfig(StandardIndexes.dictionary()).isEnabled()
-        || indexes.getConfig(StandardIndexes.inverted()).isEnabled();
+  static void checkCompactIndex(TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
+    String key = Setting.LAYOUT.key;
+    if (upsert.getMetadataTTL() > 0) {
+      problems.add(
+          key,
+          "compact confirms a key from its segment, and metadataTTL keeps keys whose segments have gone",
+          "Remove metadataTTL or this setting");
+    }
+    for (String column : Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.<String>of())) {
+      ColumnStorage.compressionOf(table, schema, column)
+          .ifPresent(
+              codec ->
+                  problems.warn(
+                      key,
+                      "key column '" + column + "' is compressed with " + codec + ", so confirming a key can decompress a whole chunk",
+                      "Give it a dictionary, or the compressionCodec PASS_THROUGH"));
+    }
   }
 }

@@ -21,6 +21,9 @@ final class TableGauges implements AutoCloseable {
     add("Keys", stats::keys);
     add("AwaitedSegments", stats::awaitedSegments);
     add("ServerReaderBytes", stats::serverReaderBytes);
+    add("ServerCacheBytes", stats::serverCacheBytes);
+    add("ServerCacheHits", stats::serverCacheHits);
+    add("ServerCacheMisses", stats::serverCacheMisses);
     add("PlanFingerprint", () -> planFingerprint);
     add("LateEventsMerged", () -> stats.outcomes(MergeOutcome.LATE_MERGED));
     add("LateEventsUnverifiable", () -> stats.outcomes(MergeOutcome.LATE_UNVERIFIABLE));

@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import com.google.common.primitives.Ints;
+import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
+
 import java.io.File;
 import java.util.List;
 import java.util.Objects;
@@ -24,11 +28,14 @@ public final class TableSettings {
   private static final String SERVER_INDEX_LIMIT = "kit.index.maxMemory";
   private static final String SERVER_READER_LIMIT = "kit.readers.maxMemory";
   private static final long DEFAULT_READER_LIMIT = 64L << 20;
+  private static final String SERVER_CACHE_LIMIT = "kit.valueCache.maxMemory";
+  private static final long DEFAULT_CACHE_LIMIT = 256L << 20;
+  private static final String SERVER_FINGERPRINT_BITS = "kit.index.fingerprintBits";
   private static final String DEFAULT_SPILL_DIR = "upsert-kit-spill";
 
   private final Settings settings;
   private final long serverIndexLimit;
-  private final long serverReaderLimit;
+  private final ReadLimits readLimits;
   private final MergePlan mergePlan;
   private final UpsertColumns columns;
   private final IndexLayout layout;
@@ -40,7 +47,10 @@ public final class TableSettings {
     Problems problems = new Problems();
     settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
     serverIndexLimit = size(server, SERVER_INDEX_LIMIT, problems).orElse(MemoryBudget.UNLIMITED);
-    serverReaderLimit = size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT);
+    readLimits = new ReadLimits(size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT), size(server, SERVER_CACHE_LIMIT, problems).orElse(DEFAULT_CACHE_LIMIT));
+    if (settings.compactIndex) {
+      SchemaChecks.checkCompactIndex(table, upsert, schema, problems);
+    }
     SchemaChecks.checkConfig(table, upsert, schema, release, problems);
     if (!SchemaChecks.checkColumns(schema, comparisonColumns, problems)) {
       problems.throwIfAny();
@@ -48,7 +58,8 @@ public final class TableSettings {
     mergePlan =
         MergePlan.of(table, schema, allowsConsumptionDuringCommit(server), settings, problems);
     columns = new UpsertColumns(upsert, schema, comparisonColumns);
-    layout = new IndexLayout(columns, upsert.isEnableDeletedKeysCompactionConsistency());
+    int bits = server.getProperty(SERVER_FINGERPRINT_BITS, CompactKeyIndex.FINGERPRINT_BITS);
+    layout = new IndexLayout(columns, upsert.isEnableDeletedKeysCompactionConsistency(), settings.compactIndex, Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
   }
 
   /**
@@ -88,9 +99,8 @@ public final class TableSettings {
     return columns;
   }
 
-  /** The most that all tables of the server hold in the buffers of open column readers. */
-  public long serverReaderLimit() {
-    return serverReaderLimit;
+  public ReadLimits readLimits() {
+    return readLimits;
   }
 
   long maxIndexBytes() {

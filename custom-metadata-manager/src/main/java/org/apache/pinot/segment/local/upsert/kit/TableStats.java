@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import org.apache.pinot.segment.local.upsert.kit.segment.ValueCache;
+
 import java.util.function.LongSupplier;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
@@ -37,6 +39,20 @@ public final class TableStats {
   /** The buffers of the column readers that all tables of the server keep open. */
   public long serverReaderBytes() {
     return ReaderBuffers.bytes();
+  }
+
+  /** The decoded values of compressed columns that all tables of the server keep. */
+  public long serverCacheBytes() {
+    return ValueCache.bytes();
+  }
+
+  /** How many reads of compressed columns, by all tables of the server, that cache has answered. */
+  public long serverCacheHits() {
+    return ValueCache.hits();
+  }
+
+  public long serverCacheMisses() {
+    return ValueCache.misses();
   }
 
   /** The index's anonymous native memory. */

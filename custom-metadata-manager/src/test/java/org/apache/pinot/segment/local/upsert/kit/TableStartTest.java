@@ -97,6 +97,6 @@ class TableStartTest {
         TableSettings.of(
             table(), schema(), new PinotConfiguration(Map.of("kit.readers.maxMemory", size)));
     assertThat(settings.maxIndexBytes()).isEqualTo(bytes);
-    assertThat(settings.serverReaderLimit()).isEqualTo(bytes);
+    assertThat(settings.readLimits().readerBytes).isEqualTo(bytes);
   }
 }

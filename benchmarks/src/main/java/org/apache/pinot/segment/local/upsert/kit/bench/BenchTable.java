@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentCatalog;
+import org.apache.pinot.spi.env.PinotConfiguration;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -32,7 +35,7 @@ final class BenchTable implements AutoCloseable {
   private final SegmentFactory factory;
   private final boolean upserts;
   private @Nullable ConsumingSegment lastConsuming;
-  private int sequence = Fixture.SEGMENTS;
+  private int sequence = LargeFixture.MOST_SEGMENTS;
   private long clock = Fixture.START_TIME + Fixture.KEYS;
 
   BenchTable(Workload workload, Manager manager) {
@@ -43,18 +46,21 @@ final class BenchTable implements AutoCloseable {
     this(workload, workload.schema(), workload.config(manager), manager, settings);
   }
 
-  BenchTable(
-      Workload workload,
-      Schema schema,
-      TableConfig config,
-      Manager manager,
-      Consumer<UpsertConfig> settings) {
+  BenchTable(Workload workload, Manager manager, Map<String, Object> serverSettings) {
+    this(workload, workload.schema(), workload.config(manager), manager, upsert -> {}, serverSettings);
+  }
+
+  BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings) {
+    this(workload, schema, config, manager, settings, Map.of());
+  }
+
+  private BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings, Map<String, Object> serverSettings) {
 
     this.workload = workload;
     upserts = manager != Manager.NO_UPSERT;
     settings.accept(requireNonNull(config.getUpsertConfig()));
     factory = new SegmentFactory(config, schema, Fixture.directoryOf(workload));
-    server = new EmbeddedTableDataManager(factory);
+    server = new EmbeddedTableDataManager(factory, new PinotConfiguration(serverSettings), new SegmentCatalog());
   }
 
   PartitionUpsertMetadataManager manager() {

@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +25,12 @@ final class Fixture {
     return DATA.resolve((workload == Workload.HASHED ? Workload.UUID_TEXT : workload) + "-" + KEYS);
   }
 
+  static int distinctKeys(Workload workload) {
+    BitSet keys = new BitSet();
+    IntStream.range(0, KEYS).forEach(row -> keys.set((int) workload.keyOfRow(row)));
+    return keys.cardinality();
+  }
+
   /** Builds the segments that are missing, and returns all their names. */
   static List<String> segmentsOf(Workload workload) {
     SegmentFactory factory =
@@ -34,7 +43,7 @@ final class Fixture {
       if (!Files.exists(factory.directory().resolve(name))) {
         List<Map<String, Object>> rows =
             LongStream.range((long) sequence * SEGMENT_ROWS, (sequence + 1L) * SEGMENT_ROWS)
-                .mapToObj(key -> workload.wholeRow(key, START_TIME + key))
+                .mapToObj(row -> workload.wholeRow(workload.keyOfRow(row), START_TIME + row))
                 .toList();
         factory.install(name, factory.build(name, rows, START_TIME));
       }

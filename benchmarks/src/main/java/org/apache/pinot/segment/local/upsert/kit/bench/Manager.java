@@ -2,8 +2,17 @@ package org.apache.pinot.segment.local.upsert.kit.bench;
 
 /** Who keeps a table's keys. */
 public enum Manager {
-  STOCK,
-  KIT,
+  STOCK("Stock"),
+  KIT("Exact"),
+  COMPACT("Compact"),
+  /** No manager, but a map that a user might build one on. */
+  ROCKSDB("RocksDB"),
   /** No upsert at all: what Pinot spends on the rows themselves. */
-  NO_UPSERT
+  NO_UPSERT("No upsert");
+
+  final String label;
+
+  Manager(String label) {
+    this.label = label;
+  }
 }

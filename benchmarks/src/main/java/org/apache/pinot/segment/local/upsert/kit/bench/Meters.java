@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import java.util.List;
+
+import java.lang.management.GarbageCollectorMXBean;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -11,7 +15,9 @@ import java.util.stream.Stream;
 final class Meters {
   static final String RESULT = "result\t";
 
-  private Meters() {}
+  private static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
+
+ private Meters() {}
 
   static void report(String name, double value) {
     System.out.println(RESULT + name + "\t" + value);
@@ -21,6 +27,25 @@ final class Meters {
     long start = System.nanoTime();
     work.run();
     return (double) (System.nanoTime() - start);
+  }
+
+  static long collections() {
+    long count = 0;
+    for (GarbageCollectorMXBean collector : COLLECTORS) {
+      count += collector.getCollectionCount();
+    }
+    return count;
+  }
+
+  /** Runs under a lower limit of the process's own memory cgroup. */
+  static void underCap(Path limitFile, long cap, Runnable work) throws IOException {
+    String before = Files.readString(limitFile);
+    Files.writeString(limitFile, Long.toString(cap));
+    try {
+      work.run();
+    } finally {
+      Files.writeString(limitFile, before);
+    }
   }
 
   static long liveHeapBytes() {

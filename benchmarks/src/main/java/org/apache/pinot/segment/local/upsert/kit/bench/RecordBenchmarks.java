@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import java.util.Map;
+
 import static com.google.common.base.Preconditions.checkState;
 
 import java.io.IOException;
@@ -50,16 +52,22 @@ public class RecordBenchmarks {
   @Param public Manager manager;
 
   @Param("false")
-  public boolean skewed;
+ public boolean skewed;
+
+ /** The server's cache for values of compressed columns. */
+ @Param("256MB")
+ public String cache;
 
   private final SplittableRandom random = new SplittableRandom(1);
-  private BenchTable table;
+  private final GenericRow anyRow = new GenericRow();
+ private BenchTable table;
   private ConsumingSegment consuming;
   private int nextDocId;
 
   @Setup(Level.Trial)
   public void load() {
-    table = new BenchTable(workload, manager).loaded();
+    table = new BenchTable(workload, manager, Map.of("kit.valueCache.maxMemory", cache)).loaded();
+ anyRow.putValues(workload.update(0, 0));
     System.gc();
   }
 
@@ -74,13 +82,11 @@ public class RecordBenchmarks {
     checkState(manager == Manager.NO_UPSERT || table.keyCount() == Fixture.KEYS);
   }
 
-  /** With skew, half of the updates go to 0.1% of the keys. */
   private long nextKey() {
-    double position = random.nextDouble();
-    return (long) (Fixture.KEYS * (skewed ? Math.pow(position, 10) : position));
+    return Workload.pick(Fixture.KEYS, random.nextDouble(), skewed);
   }
 
-  /** What Pinot hands to addRecord. */
+  /** What Pinot hands to the manager. */
   @State(Scope.Benchmark)
   public static class Records {
     final RecordInfo[] all = new RecordInfo[AT_A_TIME];
@@ -116,11 +122,12 @@ public class RecordBenchmarks {
 
   @Benchmark
   @OperationsPerInvocation(UPDATES)
-  public void addRecord(Records records) {
+  public void updateAndAddRecord(Records records) {
     PartitionUpsertMetadataManager partition = table.manager();
     MutableSegment segment = consuming.getSegment();
     for (RecordInfo record : records.all) {
-      checkState(partition.addRecord(segment, record));
+      partition.updateRecord(anyRow, record);
+ checkState(partition.addRecord(segment, record));
     }
   }
 

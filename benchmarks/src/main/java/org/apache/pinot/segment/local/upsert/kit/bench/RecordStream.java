@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -12,14 +15,15 @@ import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 
-/** Feeds addRecord alone, a consuming segment at a time, and keeps the longest call. */
+/** Feeds the manager events without rows, and keeps the longest that met no garbage collection. */
 final class RecordStream {
   private final BenchTable table;
   private final Workload workload;
   private final int segmentRows;
   private final PartitionUpsertMetadataManager manager;
   private final List<MutableSegment> segments = new ArrayList<>();
-  private int docId;
+  private final GenericRow row = new GenericRow();
+ private int docId;
   private long longestNanos;
 
   RecordStream(BenchTable table, Workload workload, int segmentRows) {
@@ -27,6 +31,7 @@ final class RecordStream {
     this.workload = workload;
     this.segmentRows = segmentRows;
     manager = table.manager();
+ row.putValues(workload.update(0, 0));
   }
 
   /** Adds a key's newest row, and returns how long the manager took. */
@@ -36,14 +41,16 @@ final class RecordStream {
 
   /**
    * Checks by a late event that the index holds the key, and by a new one that it finds its row.
+   * The segments hold the keys in their order.
    */
-  void verifyFirstWrite(long key) {
+  void verify(long key, List<? extends IndexSegment> loaded) {
     add(key, 0, false);
-    ThreadSafeMutableRoaringBitmap valid =
-        requireNonNull(segments.get((int) (key / segmentRows)).getValidDocIds());
-    checkState(valid.contains((int) (key % segmentRows)), "Key %s has no valid row", key);
+    IndexSegment segment = loaded.get((int) (key / LargeFixture.SEGMENT_ROWS));
+    ThreadSafeMutableRoaringBitmap valid = requireNonNull(segment.getValidDocIds());
+    int row = (int) (key % LargeFixture.SEGMENT_ROWS);
+    checkState(valid.contains(row), "Key %s has no valid row", key);
     add(key);
-    checkState(!valid.contains((int) (key % segmentRows)), "Key %s has two valid rows", key);
+    checkState(!valid.contains(row), "Key %s has two valid rows", key);
   }
 
   private long add(long key, long time, boolean expected) {
@@ -52,18 +59,27 @@ final class RecordStream {
     }
     RecordInfo record = new RecordInfo(new PrimaryKey(workload.key(key)), docId, time, false);
     docId = (docId + 1) % segmentRows;
+    long collections = Meters.collections();
     long start = System.nanoTime();
+    manager.updateRecord(row, record);
     boolean applied = manager.addRecord(segments.get(segments.size() - 1), record);
     long nanos = System.nanoTime() - start;
     checkState(applied == expected, "Key %s has a wrong comparison value", key);
-    longestNanos = Math.max(longestNanos, nanos);
+    if (nanos > longestNanos && Meters.collections() == collections) {
+ longestNanos = nanos;
+ }
     return nanos;
   }
 
   /** The mean time of updates of random keys. */
   double nanosPerUpdate(long keys, int updates) {
+    return nanosPerUpdate(keys, updates, false);
+  }
+
+  double nanosPerUpdate(long keys, int updates, boolean skewed) {
     return new SplittableRandom(table.nextTime())
-        .longs(updates, 0, keys)
+        .doubles(updates)
+        .mapToLong(position -> Workload.pick(keys, position, skewed))
         .map(this::add)
         .average()
         .orElseThrow();

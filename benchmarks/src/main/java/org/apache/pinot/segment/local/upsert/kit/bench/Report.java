@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import java.util.EnumSet;
+
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -9,10 +11,12 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the named parts, or all, and prints a table for each. */
 public final class Report {
   private static final List<String> PARTS =
-      List.of("records", "segments", "rules", "ids", "growth", "churn", "spill");
+      List.of("records", "segments", "rules", "ids", "peer", "growth", "churn", "spill");
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
   private static final int HEAP_GIGABYTES = 4;
   private static final List<Manager> BOTH = List.of(Manager.STOCK, Manager.KIT);
+  private static final List<Manager> LAYOUTS = List.of(Manager.STOCK, Manager.KIT, Manager.COMPACT);
+  private static final String DEFAULT_CACHE = "256MB";
 
   private final ResultTable table = new ResultTable();
 
@@ -32,7 +36,8 @@ public final class Report {
         case "segments" -> report.segments();
         case "rules" -> report.rules();
         case "ids" -> report.ids();
-        case "growth" -> report.growth();
+        case "peer" -> report.peer();
+ case "growth" -> report.growth();
         case "churn" -> report.churn();
         default -> report.scenario(Scenario.SPILL, Workload.LONG, Manager.KIT, 1);
       }
@@ -40,56 +45,64 @@ public final class Report {
     }
   }
 
-  private void records() throws IOException, InterruptedException, RunnerException {
-    for (Workload workload : EnumSet.complementOf(EnumSet.of(Workload.LONG_TEXT, Workload.TEXT))) {
+  private static void build(Workload... workloads) throws IOException, InterruptedException {
+    for (Workload workload : workloads) {
       Forks.scenario(Scenario.BUILD, workload, Manager.STOCK, HEAP_GIGABYTES);
     }
+  }
+
+  private void records() throws IOException, InterruptedException, RunnerException {
+    build(Workload.LONG, Workload.UUID_TEXT, Workload.PARTIAL, Workload.PARTIAL_RAW);
+    List<Manager> withFloor = List.of(Manager.STOCK, Manager.KIT, Manager.COMPACT, Manager.NO_UPSERT);
     for (int round = 0; round < ROUNDS; round++) {
-      for (Workload workload :
-          List.of(Workload.LONG, Workload.UUID_TEXT, Workload.HASHED, Workload.COMPOSITE)) {
-        record("addRecord", workload, false, BOTH);
+      for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
+        record("updateAndAddRecord", workload, false, DEFAULT_CACHE, LAYOUTS);
+        record("indexFull", workload, false, DEFAULT_CACHE, withFloor);
       }
-      record("addRecord", Workload.UUID_TEXT, true, BOTH);
-      for (Workload workload :
-          List.of(Workload.LONG, Workload.UUID_TEXT, Workload.PARTIAL, Workload.PARTIAL_RAW)) {
-        record(
-            workload.isPartial() ? "indexPartial" : "indexFull",
-            workload,
-            false,
-            List.of(Manager.values()));
+      record("updateAndAddRecord", Workload.UUID_TEXT, true, DEFAULT_CACHE, LAYOUTS);
+      record("indexPartial", Workload.PARTIAL, false, DEFAULT_CACHE, withFloor);
+      record("indexPartial", Workload.PARTIAL_RAW, false, DEFAULT_CACHE, LAYOUTS);
+      for (String cache : List.of("8MB", "0")) {
+        record("indexPartial", Workload.PARTIAL_RAW, false, cache, List.of(Manager.KIT));
       }
     }
   }
 
-  private void record(String benchmark, Workload workload, boolean skewed, List<Manager> managers)
+  private void record(String benchmark, Workload workload, boolean skewed, String cache, List<Manager> managers)
       throws RunnerException {
     for (Manager manager : managers) {
       table.add(
-          "`%s`, ns: %s%s".formatted(benchmark, workload.label, skewed ? ", skewed" : ""),
+          "`%s`, ns: %s%s%s".formatted(benchmark, workload.label, skewed ? ", skewed" : "", cache.equals(DEFAULT_CACHE) ? "" : ", cache of " + cache),
           manager,
           Forks.jmh(
               "RecordBenchmarks." + benchmark,
-              Map.of("workload", workload, "manager", manager, "skewed", skewed),
+              Map.of("workload", workload, "manager", manager, "skewed", skewed, "cache", cache),
               HEAP_GIGABYTES));
     }
   }
 
   private void segments() throws IOException, InterruptedException {
-    List<Workload> workloads = List.of(Workload.LONG, Workload.UUID_TEXT);
-    for (Workload workload : workloads) {
-      Forks.scenario(Scenario.BUILD, workload, Manager.STOCK, HEAP_GIGABYTES);
-    }
+    build(Workload.LONG, Workload.UUID_TEXT, Workload.LONG_SUPERSEDED, Workload.UUID_SUPERSEDED);
     for (int round = 0; round < ROUNDS; round++) {
-      for (Scenario scenario : EnumSet.range(Scenario.LOAD, Scenario.COMMIT_COMPACTED)) {
-        for (Workload workload :
-            scenario == Scenario.LOAD
-                ? List.of(Workload.LONG, Workload.UUID_TEXT, Workload.HASHED)
-                : workloads) {
-          for (Manager manager : BOTH) {
+      for (Scenario scenario : EnumSet.range(Scenario.LOAD, Scenario.LOAD_SUPERSEDED)) {
+        List<Workload> workloads =
+            switch (scenario) {
+              case LOAD_SUPERSEDED -> List.of(Workload.LONG_SUPERSEDED, Workload.UUID_SUPERSEDED);
+              case LOAD, PRELOAD, BESIDE_LOAD -> List.of(Workload.LONG, Workload.UUID_TEXT);
+              default -> List.of(Workload.LONG);
+            };
+        for (Workload workload : workloads) {
+          for (Manager manager : LAYOUTS) {
             scenario(scenario, workload, manager, HEAP_GIGABYTES);
           }
         }
       }
+    }
+  }
+
+  private void peer() throws IOException, InterruptedException {
+    for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
+      scenario(Scenario.PEER, workload, Manager.ROCKSDB, 1);
     }
   }
 
@@ -118,10 +131,13 @@ public final class Report {
   }
 
   private void growth() throws IOException, InterruptedException {
-    scenario(Scenario.GROW_4_TIMES, Workload.LONG, Manager.STOCK, 2 * HEAP_GIGABYTES);
-    scenario(Scenario.GROW_60_TIMES, Workload.LONG, Manager.KIT, 1);
-    scenario(Scenario.GROW_20_TIMES, Workload.UUID_TEXT, Manager.KIT, 1);
-    scenario(Scenario.GROW_20_TIMES, Workload.TEXT, Manager.KIT, 1);
+    for (String name : System.getProperty("workloads", "LONG,UUID_TEXT,TEXT_100").split(",")) {
+      Workload workload = Workload.valueOf(name);
+      Forks.scenario(Scenario.BUILD_LARGE, workload, Manager.STOCK, HEAP_GIGABYTES);
+      for (String manager : System.getProperty("managers", "KIT,COMPACT").split(",")) {
+        scenario(Scenario.LARGE, workload, Manager.valueOf(manager), 2);
+      }
+    }
   }
 
   private void churn() throws IOException, InterruptedException {

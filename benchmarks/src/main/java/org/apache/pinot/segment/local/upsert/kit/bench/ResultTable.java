@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import java.util.EnumSet;
+import java.util.Set;
+
 import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,21 +24,23 @@ final class ResultTable {
         .addAll(samples);
   }
 
-  /** The spread is that of the ratios of samples taken in turn. */
+  /** Beside each figure is stock's divided by it, with the spread of samples taken in turn. */
   String toMarkdown() {
-    StringBuilder text =
-        new StringBuilder("| Work | Stock | Kit | Stock ÷ kit (spread) |\n|---|--:|--:|--:|\n");
+    Set<Manager> managers = EnumSet.noneOf(Manager.class);
+    rows.values().forEach(samples -> managers.addAll(samples.keySet()));
+    StringBuilder text = new StringBuilder("| Work |");
+    managers.forEach(manager -> text.append(' ').append(manager.label).append(" |"));
+    text.append("\n|---|").append("--:|".repeat(managers.size())).append('\n');
     rows.forEach(
         (name, samples) -> {
-          List<Double> stock = samples.getOrDefault(Manager.STOCK, List.of());
-          List<Double> kit = samples.getOrDefault(Manager.KIT, List.of());
-          String floor =
-              samples.containsKey(Manager.NO_UPSERT)
-                  ? " (floor " + medianText(samples.get(Manager.NO_UPSERT)) + ")"
-                  : "";
-          text.append(
-              "| %s%s | %s | %s | %s |\n"
-                  .formatted(name, floor, medianText(stock), medianText(kit), ratio(stock, kit)));
+          text.append("| ").append(name).append(" |");
+          for (Manager manager : managers) {
+            List<Double> own = samples.getOrDefault(manager, List.of());
+            boolean competes = manager != Manager.STOCK && manager != Manager.NO_UPSERT;
+            String ratio = competes ? ratio(samples.getOrDefault(Manager.STOCK, List.of()), own) : "";
+            text.append(' ').append(medianText(own)).append(ratio.isEmpty() ? "" : ": " + ratio).append(" |");
+          }
+          text.append('\n');
         });
     return text.toString();
   }

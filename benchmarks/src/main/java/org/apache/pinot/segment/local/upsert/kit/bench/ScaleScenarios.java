@@ -21,7 +21,7 @@ import org.apache.pinot.segment.spi.V1Constants;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.utils.Enablement;
 
-/** Growth, churn and spilling. Except in churn, keys arrive through addRecord, without rows. */
+/** Churn, and spilling, for which keys arrive as events without rows. */
 final class ScaleScenarios {
   private static final int SEGMENT_ROWS = Fixture.KEYS;
   private static final int SAMPLE = Fixture.KEYS / 50;
@@ -39,36 +39,6 @@ final class ScaleScenarios {
     try (BenchTable table = new BenchTable(workload, manager)) {
       RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS / 5);
       LongStream.range(0, SEGMENT_ROWS / 2).forEach(stream::add);
-    }
-  }
-
-  /** Grows to a multiple of the fixture's keys, reports on the way, and checks a sample. */
-  void grow(int multiple) {
-    try (BenchTable table = new BenchTable(workload, manager)) {
-      long heap = Meters.liveHeapBytes();
-      long resident = Meters.residentBytes();
-      RecordStream stream = new RecordStream(table, workload, SEGMENT_ROWS);
-      long keys = 0;
-      for (int step : IntStream.of(1, 2, 4, 20, 60).filter(each -> each <= multiple).toArray()) {
-        long from = keys;
-        keys = (long) step * Fixture.KEYS;
-        String at = " at %,d keys".formatted(keys);
-        Meters.report(
-            "New key, ns" + at,
-            LongStream.range(from, keys).map(stream::add).average().orElseThrow());
-        Meters.report("Longest addRecord, ms" + at, stream.takeLongestMillis());
-        Meters.report(
-            "Resident bytes a key" + at, (double) (Meters.residentBytes() - resident) / keys);
-        Meters.report("Heap bytes a key" + at, (double) (Meters.liveHeapBytes() - heap) / keys);
-      }
-      new SplittableRandom(1)
-          .longs(0, keys)
-          .distinct()
-          .limit(SAMPLE)
-          .forEach(stream::verifyFirstWrite);
-      Meters.report(
-          "Update, ns at %,d keys".formatted(keys), stream.nanosPerUpdate(keys, 10 * SAMPLE));
-      checkState(table.keyCount() == keys);
     }
   }
 
@@ -145,28 +115,14 @@ final class ScaleScenarios {
             "New key " + where + ", ns",
             LongStream.range(0, keys).map(stream::add).average().orElseThrow());
         Meters.report("Update " + where + ", ns", stream.nanosPerUpdate(keys, 10 * SAMPLE));
-        Meters.report("Longest addRecord " + where + ", ms", stream.takeLongestMillis());
+        Meters.report("Longest event " + where + ", ms", stream.takeLongestMillis());
         String limitFile = System.getProperty("memoryLimitFile");
         if (spills && limitFile != null) {
-          underCap(
-              Path.of(limitFile),
+          Meters.underCap(Path.of(limitFile),
               Meters.residentBytes() + table.kitStats().spilledBytes() / 2,
-              stream,
-              keys);
+              () -> Meters.report("Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50)));
         }
       }
-    }
-  }
-
-  private static void underCap(Path limitFile, long cap, RecordStream stream, long keys)
-      throws IOException {
-    String before = Files.readString(limitFile);
-    Files.writeString(limitFile, Long.toString(cap));
-    try {
-      Meters.report(
-          "Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50));
-    } finally {
-      Files.writeString(limitFile, before);
     }
   }
 }

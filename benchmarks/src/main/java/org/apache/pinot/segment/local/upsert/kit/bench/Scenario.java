@@ -11,14 +11,14 @@ public enum Scenario {
   BESIDE_LOAD,
   COMMIT,
   COMMIT_COMPACTED,
-  GROW_4_TIMES,
-  GROW_20_TIMES,
-  GROW_60_TIMES,
+  LOAD_SUPERSEDED, PEER, BUILD_LARGE, LARGE,
   CHURN_BY_TTL,
   CHURN_BY_DROPS,
   SPILL;
 
-  /** Takes a scenario, a workload and a manager. */
+  private static final int MULTIPLE = Integer.getInteger("multiple", 20);
+
+ /** Takes a scenario, a workload and a manager. */
   public static void main(String[] arguments) throws IOException {
     valueOf(arguments[0]).run(Workload.valueOf(arguments[1]), Manager.valueOf(arguments[2]));
     // Pinot's metrics keep threads alive.
@@ -34,9 +34,10 @@ public enum Scenario {
       case TWO_THREADS -> segments.loadOnTwoThreads();
       case BESIDE_LOAD -> segments.consumeBesideLoad();
       case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
-      case GROW_4_TIMES -> new ScaleScenarios(workload, manager).grow(4);
-      case GROW_20_TIMES -> new ScaleScenarios(workload, manager).grow(20);
-      case GROW_60_TIMES -> new ScaleScenarios(workload, manager).grow(60);
+      case LOAD_SUPERSEDED -> segments.loadSuperseded();
+      case PEER -> new RocksDbPeer(workload).run();
+      case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
+      case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->
           new ScaleScenarios(workload, manager).churn(this == CHURN_BY_TTL);
       case SPILL -> new ScaleScenarios(workload, manager).spill();

@@ -46,6 +46,13 @@ final class SegmentScenarios {
     }
   }
 
+  void loadSuperseded() {
+    try (BenchTable table = new BenchTable(workload, manager)) {
+      List<ImmutableSegment> segments = table.openSegments();
+      reportLoad("Load, ns a row", table, () -> segments.forEach(table.manager()::addSegment));
+    }
+  }
+
   void preload() throws IOException {
     try (BenchTable table =
         new BenchTable(workload, manager, upsert -> upsert.setSnapshot(Enablement.ENABLE))) {
@@ -91,7 +98,7 @@ final class SegmentScenarios {
         stream.nanosPerUpdate(Fixture.KEYS, 100);
       }
       load.join();
-      Meters.report("Longest addRecord beside a load, ms", stream.takeLongestMillis());
+      Meters.report("Longest event beside a load, collections aside, ms", stream.takeLongestMillis());
     }
   }
 
@@ -126,8 +133,8 @@ final class SegmentScenarios {
     return CompletableFuture.runAsync(work, task -> new Thread(task).start());
   }
 
-  private static void reportLoad(String name, BenchTable table, Runnable load) {
+  private void reportLoad(String name, BenchTable table, Runnable load) {
     Meters.report(name, Meters.nanosOf(load) / Fixture.KEYS);
-    checkState(table.keyCount() == Fixture.KEYS);
+ checkState(table.keyCount() == Fixture.distinctKeys(workload));
   }
 }

@@ -22,7 +22,10 @@ public enum Workload {
   UUID_TEXT("UUID text"),
   HASHED("UUID text, MURMUR3"),
   TEXT("24-byte text"),
-  LONG_TEXT("200-byte text"),
+  TEXT_100("100-byte text"),
+ LONG_TEXT("200-byte text"),
+ LONG_SUPERSEDED("LONG, nine rows of ten superseded"),
+ UUID_SUPERSEDED("UUID text, nine rows of ten superseded"),
   COMPOSITE("LONG and short text"),
   PARTIAL("2 of 20 columns set, dictionary-encoded"),
   PARTIAL_RAW("2 of 20 columns set, 6 raw and compressed");
@@ -42,13 +45,25 @@ public enum Workload {
     return this == PARTIAL || this == PARTIAL_RAW;
   }
 
+  /** The key for a position from 0 to 1. With skew, half of the positions give 0.1% of the keys. */
+  static long pick(long keys, double position, boolean skewed) {
+    return (long) (keys * (skewed ? Math.pow(position, 10) : position));
+  }
+
+  /** The number of the key that a row of the fixture has. */
+  long keyOfRow(long row) {
+    boolean repeats = this == LONG_SUPERSEDED || this == UUID_SUPERSEDED;
+    return repeats ? Math.floorMod(HashCommon.murmurHash3(row), Fixture.KEYS / 10) : row;
+  }
+
   /** Keys look random, and no two numbers give the same. */
   Object[] key(long number) {
     long mixed = HashCommon.murmurHash3(number + 1);
     return switch (this) {
-      case LONG -> new Object[] {mixed};
+      case LONG, LONG_SUPERSEDED -> new Object[] {mixed};
       case TEXT -> new Object[] {"account-" + HexFormat.of().toHexDigits(mixed)};
-      case LONG_TEXT -> new Object[] {"/".repeat(184) + HexFormat.of().toHexDigits(mixed)};
+      case TEXT_100 -> new Object[] {"/".repeat(84) + HexFormat.of().toHexDigits(mixed)};
+ case LONG_TEXT -> new Object[] {"/".repeat(184) + HexFormat.of().toHexDigits(mixed)};
       case COMPOSITE -> new Object[] {mixed, "tenant" + number % 100};
       default -> new Object[] {new UUID(mixed, HashCommon.murmurHash3(mixed)).toString()};
     };
@@ -114,7 +129,10 @@ public enum Workload {
     UpsertConfig upsert =
         new UpsertConfig(isPartial() ? UpsertConfig.Mode.PARTIAL : UpsertConfig.Mode.FULL);
     upsert.setHashFunction(this == HASHED ? HashFunction.MURMUR3 : HashFunction.NONE);
-    if (manager == Manager.KIT) {
+    if (manager == Manager.COMPACT) {
+ upsert.setMetadataManagerConfigs(Map.of("index.layout", "compact"));
+ }
+ if (manager == Manager.KIT || manager == Manager.COMPACT) {
       upsert.setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
     }
     return new TableConfigBuilder(TableType.REALTIME)

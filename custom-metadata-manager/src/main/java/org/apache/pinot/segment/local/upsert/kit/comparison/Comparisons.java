@@ -21,6 +21,11 @@ public interface Comparisons {
   /** Whether values are bytes beside the slot, and not a word in it. */
   boolean isBlob();
 
+  /** Whether the word of an INT or LONG value is that value. */
+  default boolean keepsWholeNumbers() {
+    return false;
+  }
+
   /** Encodes one value for each comparison column; with several columns, some may be null. */
   void encode(@Nullable Object[] values, ComparisonValue out);
 

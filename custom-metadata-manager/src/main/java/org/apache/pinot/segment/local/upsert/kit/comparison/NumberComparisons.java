@@ -37,6 +37,11 @@ final class NumberComparisons implements Comparisons {
   }
 
   @Override
+  public boolean keepsWholeNumbers() {
+    return !floating;
+  }
+
+  @Override
   public void encode(@Nullable Object[] values, ComparisonValue out) {
     out.word = toWord(Objects.requireNonNull(values[0], "The comparison column has no value"));
   }

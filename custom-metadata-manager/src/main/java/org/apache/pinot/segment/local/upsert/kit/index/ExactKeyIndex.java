@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -25,7 +30,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 public final class ExactKeyIndex implements KeyIndex {
   private final PagePool pool;
   private final IndexOwner owner;
-  private final ShardDirectory[] directories = new ShardDirectory[KeyForm.values().length];
+  private final List<ShardDirectory<Shard>> directories = new ArrayList<>();
   private long size;
 
   /** Counts the times that slots have moved, so that a handle knows when to look again. */
@@ -41,7 +46,7 @@ public final class ExactKeyIndex implements KeyIndex {
     this.owner = owner;
     for (KeyForm form : KeyForm.values()) {
       SlotFormat format = new SlotFormat(form, comparisonIsBlob, hasCounter);
-      directories[form.ordinal()] = new ShardDirectory(new Shard(format, 0, pool));
+      directories.add(new ShardDirectory<>(new Shard[] {new Shard(format, 0, pool)}));
     }
   }
 
@@ -58,7 +63,7 @@ public final class ExactKeyIndex implements KeyIndex {
   /** Whole shards: in a finer order, keys would crowd one end of a shard. */
   @Override
   public int groupBits(KeyForm form) {
-    return Math.max(0, directories[form.ordinal()].depth() - 1);
+    return Math.max(0, directories.get(form.ordinal()).depth() - 1);
   }
 
   @Override
@@ -75,22 +80,38 @@ public final class ExactKeyIndex implements KeyIndex {
     return new ShardScan();
   }
 
-  private ShardDirectory directoryOf(EncodedKey key) {
-    return directories[key.form().ordinal()];
+  @Override
+  public BooleanSupplier shed(Predicate<IndexEntry> isSettled) {
+    return () -> false;
   }
 
-  private void rebuild(ShardDirectory directory, long hash, int room) {
+  /** The hash of the key that a walk of this index is visiting. */
+  long hashOf(IndexEntry visited) {
+    Handle entry = (Handle) visited;
+    if (!entry.shard.format.keyIsBlob()) {
+      return entry.shard.hashAt(entry.slot);
+    }
+    EncodedKey key = new EncodedKey();
+    key.setBytes(entry.shard.blobs.read(entry.shard.keyOffsetAt(entry.slot)));
+    return key.hash();
+  }
+
+  private ShardDirectory<Shard> directoryOf(EncodedKey key) {
+    return directories.get(key.form().ordinal());
+  }
+
+  private void rebuild(ShardDirectory<Shard> directory, long hash, int room) {
     Shard old = directory.shardOf(hash);
     IndexOwner filter = size > owner.liveEntries() ? owner : IndexOwner.KEEPS_ALL;
     Shard[] replacements = new ShardRebuild(old, pool, filter).run(room);
-    directory.replace(hash, replacements);
+    directory.replace(hash, old.depth, replacements);
     size += Arrays.stream(replacements).mapToInt(Shard::size).sum() - old.size();
     shifts++;
   }
 
   private final class Handle implements IndexEntry {
     private EncodedKey key = new EncodedKey();
-    private Shard shard = directories[0].shardOf(0);
+    private Shard shard = directories.get(0).shardOf(0);
     private int slot = ~0;
     private long shiftsSeen;
 
@@ -127,7 +148,7 @@ public final class ExactKeyIndex implements KeyIndex {
     }
 
     @Override
-    public void reserve(ComparisonValue value) {
+    public void reserve(ComparisonValue value, long location) {
       follow();
       int valueBytes = shard.format.blobBytesOf(value);
       if (slot >= 0 && valueBytes == 0) {
@@ -146,8 +167,8 @@ public final class ExactKeyIndex implements KeyIndex {
 
     @Override
     public void put(ComparisonValue value, long location) {
-      reserve(value);
-      if (slot >= 0) {
+      reserve(value, location);
+ if (slot >= 0) {
         shard.update(slot, value, location);
       } else {
         slot = ~slot;
@@ -155,6 +176,11 @@ public final class ExactKeyIndex implements KeyIndex {
         size++;
         shiftsSeen = ++shifts;
       }
+    }
+
+    @Override
+    public void hold(ComparisonValue value) {
+      put(value, location());
     }
 
     @Override
@@ -190,12 +216,12 @@ public final class ExactKeyIndex implements KeyIndex {
 
     @Override
     public boolean hasNext() {
-      return form < directories.length;
+      return form < directories.size();
     }
 
     @Override
     public void step(Consumer<IndexEntry> visitor) {
-      ShardDirectory directory = directories[form];
+      ShardDirectory<Shard> directory = directories.get(form);
       long hash = nextHash;
       Shard shard = directory.shardOf(hash);
       nextHash += 2 * (1L << (Long.SIZE - 1 - shard.depth));

@@ -10,13 +10,19 @@ public interface IndexEntry {
   /** 0 if the key has no entry. */
   long location();
 
-  /** Returns false if the value was dropped, and must be read from the row. */
+  /** Returns false if the index does not hold the value, which must then be read from the row. */
   boolean readComparison(ComparisonValue out);
 
   /** Gets the memory that {@link #put} would need. */
-  void reserve(ComparisonValue value);
+  void reserve(ComparisonValue value, long location);
 
   void put(ComparisonValue value, long location);
+
+  /**
+   * Holds an existing entry's key and value whole from now on, as is needed before its row can no
+   * longer be read, or before it is relocated to a row that cannot be confirmed.
+   */
+  void hold(ComparisonValue value);
 
   /** Changes an existing entry's location. Needs no memory. */
   void relocate(long location);

@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
 import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
@@ -32,6 +35,20 @@ public interface KeyIndex {
 
   /** Starts a walk over all entries that also discards those no longer live. */
   Scan scan();
+
+  /**
+   * Starts to let go of the whole keys that their rows can confirm. Each call takes a short step,
+ * which may need memory, and says whether there are more.
+   *
+   * @param isSettled whether an entry will be relocated only to rows that can be confirmed, and has
+   *     its row's comparison value
+   */
+  BooleanSupplier shed(Predicate<IndexEntry> isSettled);
+
+  /** Whether a walk would give back much, given how many entries are live. */
+  default boolean isWorthScanning(long liveEntries) {
+    return liveEntries < size() * 3 / 4;
+  }
 
   /** A walk in short steps; the index may be used and changed between them. */
   interface Scan {

@@ -3,12 +3,13 @@ package org.apache.pinot.segment.local.upsert.kit.index;
 import java.util.Arrays;
 
 /** Finds a hash's shard by its first bits, as in extendible hashing. */
-final class ShardDirectory {
-  private Shard[] shards;
+final class ShardDirectory<S> {
+  private S[] shards;
   private int depth;
 
-  ShardDirectory(Shard first) {
-    shards = new Shard[] {first};
+  /** Takes an array of the one shard that it begins with. */
+  ShardDirectory(S[] first) {
+    shards = first;
   }
 
   /** That of the deepest shard; the hash keeps the others within about one of it. */
@@ -16,16 +17,15 @@ final class ShardDirectory {
     return depth;
   }
 
-  Shard shardOf(long hash) {
+  S shardOf(long hash) {
     return shards[positionOf(hash)];
   }
 
   /** Puts one shard, or two of the next depth, in the place of the one that holds this hash. */
-  void replace(long hash, Shard[] replacements) {
-    int oldDepth = shardOf(hash).depth;
-    if (replacements[0].depth > depth) {
-      Shard[] coarse = shards;
-      shards = new Shard[2 * coarse.length];
+  void replace(long hash, int oldDepth, S[] replacements) {
+    if (oldDepth + replacements.length - 1 > depth) {
+      S[] coarse = shards;
+      shards = Arrays.copyOf(coarse, 2 * coarse.length);
       Arrays.setAll(shards, position -> coarse[position / 2]);
       depth++;
     }

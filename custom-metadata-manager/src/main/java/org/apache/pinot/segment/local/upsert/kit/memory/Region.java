@@ -112,6 +112,10 @@ public final class Region {
     pages.clear();
   }
 
+  long addressOfPage(int position) {
+    return addresses[position];
+  }
+
   void move(Page from, Page to) {
     UNSAFE.copyMemory(from.address, to.address, Page.BYTES);
     adopt(to, from.position);

@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -37,17 +42,32 @@ final class ChunkReader implements AutoCloseable {
   }
 
   Object value(int docId) {
-    // Asked twice running for a value larger than a chunk, Pinot answers from another chunk.
-    if (docId == lastDocId && valuesVaryInSize) {
+    return Objects.requireNonNull(read(docId, docId, reader -> reader.getValue(docId)));
+  }
+
+  /** Null if the values are too large for a block. */
+  @Nullable DecodedBlock decode(DataType type, int first, int count) {
+    DecodedBlock block =
+        read(first, first + count - 1, reader -> DecodedBlock.of(type, count, i -> reader.getValue(first + i)));
+    if (block == null) {
+      // It stopped at some doc, which may be the next that is asked for.
       close();
     }
-    lastDocId = docId;
+    return block;
+  }
+
+  private <T> @Nullable T read(int first, int last, Function<PinotSegmentColumnReader, @Nullable T> reading) {
+    // Asked twice running for a value larger than a chunk, Pinot answers from another chunk.
+    if (first == lastDocId && valuesVaryInSize) {
+      close();
+    }
+    lastDocId = last;
     PinotSegmentColumnReader kept = idle.getAndSet(null);
     PinotSegmentColumnReader reader = kept != null ? kept : opener.get();
     boolean keep = false;
     try {
-      Object value = reader.getValue(docId);
-      keep = kept != null || findRoom();
+      T value = reading.apply(reader);
+ keep = kept != null || findRoom();
       return value;
     } finally {
       if (keep) {

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
+
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -16,21 +18,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnBatch implements AutoCloseable {
   private final ColumnReader rawValues;
-  private final ForwardIndexReader<?> forwardIndex;
+  private final ForwardIndexReader<ForwardIndexReaderContext> forwardIndex;
   private final @Nullable Dictionary dictionary;
+  private final DataType type;
   private final int[] dictIds = new int[RowBatch.SIZE];
   private final long[] longs = new long[RowBatch.SIZE];
   private final byte[][] texts = new byte[RowBatch.SIZE][];
   private final Object[] values = new Object[RowBatch.SIZE];
   private final boolean textAsBytes;
+  private @Nullable ForwardIndexReaderContext context;
 
+  @SuppressWarnings("unchecked") // It is given only the context that it made.
   ColumnBatch(IndexSegment segment, String column, boolean textAsBytes) {
-    rawValues = new ColumnReader(segment, column, OptionalLong.empty());
+    rawValues = new ColumnReader(segment, column, OptionalLong.empty(), null);
     DataSource source = segment.getDataSource(column);
-    forwardIndex = Objects.requireNonNull(source.getForwardIndex());
-    // A sorted index would need a context; it is read in order, so one at a time is as fast.
-    dictionary =
-        source.getDataSourceMetadata().isSorted() ? null : ColumnReader.dictionaryOf(source);
+    forwardIndex = (ForwardIndexReader<ForwardIndexReaderContext>) Objects.requireNonNull(source.getForwardIndex());
+    dictionary = ColumnReader.dictionaryOf(source);
+    type = dictionary == null ? forwardIndex.getStoredType() : dictionary.getValueType();
     // A consuming segment can hold broken surrogate pairs, which UTF-8 would lose.
     this.textAsBytes = textAsBytes && segment instanceof ImmutableSegment;
   }
@@ -44,20 +48,33 @@ final class ColumnBatch implements AutoCloseable {
       return values;
     }
     readDictIds(docIds, count);
-    if (textAsBytes && dictionary.getValueType() == DataType.STRING) {
+    if (textAsBytes && type == DataType.STRING) {
       dictionary.readBytesValues(dictIds, count, texts);
       return texts;
-    } else if (dictionary.getValueType() == DataType.LONG) {
-      dictionary.readLongValues(dictIds, count, longs);
-      for (int i = 0; i < count; i++) {
-        values[i] = longs[i];
-      }
-    } else {
-      for (int i = 0; i < count; i++) {
-        values[i] = dictionary.get(dictIds[i]);
-      }
+    }
+    for (int i = 0; i < count; i++) {
+      values[i] = dictionary.get(dictIds[i]);
     }
     return values;
+  }
+
+  boolean holdsWholeNumbers() {
+    return type == DataType.INT || type == DataType.LONG;
+  }
+
+  boolean holdsInts() {
+ return type == DataType.INT;
+ }
+
+/** As {@link #read}, for whole numbers, which it does not box. */
+  @SuppressWarnings("NullAway") // Pinot's readers take the context that they made, be it null.
+  long[] readWholeNumbers(int[] docIds, int count) {
+    if (dictionary != null) {
+      dictionary.readLongValues(readDictIds(docIds, count), count, longs);
+    } else {
+      forwardIndex.readValuesSV(docIds, count, longs, context());
+    }
+    return longs;
   }
 
   /** The dictionary that {@link #readDictIds} refers to, if the column is read through one. */
@@ -65,9 +82,14 @@ final class ColumnBatch implements AutoCloseable {
     return dictionary;
   }
 
-  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
+  /** Whether two ids always stand for values that differ, and for numbers in their order. */
+  boolean hasIdsOfPlainValues() {
+    return dictionary != null && dictionary.isSorted() && (holdsWholeNumbers() || type == DataType.STRING);
+  }
+
+  @SuppressWarnings("NullAway") // As above.
   int[] readDictIds(int[] docIds, int count) {
-    forwardIndex.readDictIds(docIds, count, dictIds, null);
+    forwardIndex.readDictIds(docIds, count, dictIds, context());
     return dictIds;
   }
 
@@ -75,8 +97,17 @@ final class ColumnBatch implements AutoCloseable {
     return rawValues.isNull(docId);
   }
 
+  private @Nullable ForwardIndexReaderContext context() {
+    if (context == null) {
+      context = forwardIndex.createContext();
+    }
+    return context;
+  }
+
   @Override
   public void close() {
-    rawValues.close();
+    try (ForwardIndexReaderContext open = context) {
+      rawValues.close();
+    }
   }
 }

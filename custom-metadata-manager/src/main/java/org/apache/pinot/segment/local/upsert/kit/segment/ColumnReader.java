@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -25,14 +27,17 @@ final class ColumnReader implements AutoCloseable {
   private final @Nullable ImmutableRoaringBitmap sealedNulls;
   private final boolean arraysGrow;
   private final boolean hasPlainDictIds;
+ private final boolean hasSealedText;
   private int fetchedDocId = -1;
   private int fetchedDictId;
   private int maxArrayLength;
   private final @Nullable ChunkReader chunks;
+ private final @Nullable CachedColumn cache;
   private @Nullable PinotSegmentColumnReader values;
 
   /** See {@link ChunkReader} for the limit. */
-  ColumnReader(IndexSegment segment, String column, OptionalLong serverLimit) {
+  ColumnReader(IndexSegment segment, String column, OptionalLong serverLimit, @Nullable CachedColumn cache) {
+    this.cache = cache;
     DataSource source = segment.getDataSource(column);
     forwardIndex =
         Objects.requireNonNull(
@@ -50,7 +55,8 @@ final class ColumnReader implements AutoCloseable {
         dictionary != null
             && forwardIndex.isSingleValue()
             && !source.getDataSourceMetadata().isSorted();
-    maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
+    hasSealedText = hasPlainDictIds && !consuming && dictionary != null && dictionary.getValueType() == DataType.STRING;
+ maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
     boolean fixedSize = forwardIndex.isSingleValue() && forwardIndex.getStoredType().isFixedWidth();
     chunks =
         consuming || dictionary != null
@@ -90,7 +96,7 @@ final class ColumnReader implements AutoCloseable {
       return dictionary.get(fetchedDictId);
     }
     if (chunks != null) {
-      return chunks.value(docId);
+      return cache == null ? chunks.value(docId) : cache.value(docId, chunks);
     }
     if (arraysGrow) {
       int length = ((MutableForwardIndex) forwardIndex).getNumValuesMV(docId);
@@ -103,6 +109,12 @@ final class ColumnReader implements AutoCloseable {
       values = open();
     }
     return values.getValue(docId);
+  }
+
+  /** As {@link #value}, but a sealed dictionary's text is its UTF-8 bytes. */
+  @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
+  Object keyValue(int docId) {
+    return hasSealedText ? dictionary.getBytesValue(forwardIndex.getDictId(docId, null)) : value(docId);
   }
 
   @Nullable Object valueOrNull(int docId) {

@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import java.util.Optional;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.spi.ColumnMetadata;
+import org.apache.pinot.segment.spi.MutableSegment;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,23 +22,47 @@ public final class SegmentColumns implements AutoCloseable {
   private final IndexSegment segment;
   private final UpsertColumns columns;
   private final long creationTime;
-  private final OptionalLong serverLimit;
+  private final ReadLimits limits;
+ private final Map<String, Optional<CachedColumn>> caches = new HashMap<>();
+ private final Object[] keyValues;
+ private final KeyEncoder keyEncoder;
+ private final OptionalLong highest;
   private final Map<String, ColumnReader> byName = new HashMap<>();
   private @Nullable List<FieldSpec> fields;
   private @Nullable ColumnReader[] byPosition = NO_READERS;
 
   /** The creation time is every row's comparison value in a table with no comparison column. */
   public SegmentColumns(
-      IndexSegment segment, UpsertColumns columns, long creationTime, long serverLimit) {
+      IndexSegment segment, UpsertColumns columns, long creationTime, ReadLimits limits) {
     this.segment = segment;
     this.columns = columns;
     this.creationTime = creationTime;
-    this.serverLimit = OptionalLong.of(serverLimit);
+    this.limits = limits;
+    keyValues = new Object[columns.key().size()];
+    keyEncoder = columns.newKeyEncoder();
+    highest = highestOf(segment, columns);
+  }
+
+  private static OptionalLong highestOf(IndexSegment segment, UpsertColumns columns) {
+    if (segment instanceof MutableSegment || columns.comparison().size() != 1 || !columns.comparisons().keepsWholeNumbers()) {
+      return OptionalLong.empty();
+    }
+    ColumnMetadata column = segment.getSegmentMetadata().getColumnMetadataFor(columns.comparison().get(0));
+    Object value = column == null ? null : column.getMaxValue();
+    return value instanceof Long || value instanceof Integer ? OptionalLong.of(((Number) value).longValue()) : OptionalLong.empty();
+  }
+
+  /** Gives the word of the segment's highest comparison value, and says whether that is known. */
+  public boolean readHighest(ComparisonValue out) {
+    out.word = highest.orElse(0);
+    return highest.isPresent();
   }
 
   public void readKey(int docId, EncodedKey out) {
-    Object[] values = columns.key().stream().map(name -> reader(name).value(docId)).toArray();
-    columns.newKeyEncoder().encode(values, out);
+    for (int i = 0; i < keyValues.length; i++) {
+      keyValues[i] = reader(columns.key().get(i)).keyValue(docId);
+    }
+    keyEncoder.encode(keyValues, out);
   }
 
   public void readComparison(int docId, ComparisonValue out) {
@@ -64,12 +93,26 @@ public final class SegmentColumns implements AutoCloseable {
   }
 
   ColumnReader reader(String column) {
-    return byName.computeIfAbsent(column, name -> new ColumnReader(segment, name, serverLimit));
+    ColumnReader reader = byName.get(column);
+    if (reader == null) {
+      Optional<CachedColumn> cache =
+          caches.computeIfAbsent(column, name -> Optional.ofNullable(CachedColumn.of(segment, name, limits.cacheBytes)));
+      reader = new ColumnReader(segment, column, OptionalLong.of(limits.readerBytes), cache.orElse(null));
+      byName.put(column, reader);
+    }
+    return reader;
   }
 
-  /** Touches none of the segment's data. A later read opens its reader again. */
+  /** Touches none of the segment's data. */
   @Override
   public void close() {
+    closeReaders();
+    caches.values().forEach(cache -> cache.ifPresent(CachedColumn::close));
+    caches.clear();
+  }
+
+  /** A later read opens its reader again. */
+ public void closeReaders() {
     byName.values().forEach(ColumnReader::close);
     byName.clear();
     fields = null;

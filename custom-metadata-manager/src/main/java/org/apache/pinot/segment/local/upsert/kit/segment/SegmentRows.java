@@ -62,12 +62,21 @@ public final class SegmentRows implements AutoCloseable {
           readKeys();
         }
         readOrder();
-        action.accept(batch);
+ readDeleteFlags();
+ action.accept(batch);
       }
     }
   }
 
   private void readKeys() {
+    ColumnBatch first = keyColumns.get(0);
+    if (keyColumns.size() == 1 && first.holdsWholeNumbers()) {
+      long[] numbers = first.readWholeNumbers(batch.docIds, batch.count);
+      for (int row = 0; row < batch.count; row++) {
+        keyEncoder.encode(numbers[row], first.holdsInts(), batch.keys[row]);
+      }
+      return;
+    }
     Object[][] columns = read(keyColumns);
     Object[] values = new Object[columns.length];
     for (int row = 0; row < batch.count; row++) {
@@ -79,6 +88,13 @@ public final class SegmentRows implements AutoCloseable {
   }
 
   private void readOrder() {
+    if (comparisons.keepsWholeNumbers() && comparisonColumns.size() == 1 && comparisonColumns.get(0).holdsWholeNumbers()) {
+      long[] numbers = comparisonColumns.get(0).readWholeNumbers(batch.docIds, batch.count);
+      for (int row = 0; row < batch.count; row++) {
+        batch.comparisons[row].word = numbers[row];
+      }
+      return;
+    }
     Object[][] columns = read(comparisonColumns);
     @Nullable Object[] values =
         columns.length == 0 ? new Object[] {creationTime} : new Object[columns.length];
@@ -91,8 +107,11 @@ public final class SegmentRows implements AutoCloseable {
       }
       comparisons.encode(values, batch.comparisons[row]);
     }
-    if (deleteColumn != null) {
-      Object[] flags = deleteColumn.read(batch.docIds, batch.count);
+    }
+
+ private void readDeleteFlags() {
+ if (deleteColumn != null) {
+ Object[] flags = deleteColumn.read(batch.docIds, batch.count);
       for (int row = 0; row < batch.count; row++) {
         batch.deleted[row] = BooleanUtils.toBoolean(flags[row]);
       }

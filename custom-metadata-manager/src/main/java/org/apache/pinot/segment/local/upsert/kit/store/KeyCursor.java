@@ -16,9 +16,9 @@ public final class KeyCursor {
     this.entry = entry;
   }
 
-  /** Turns to a key, which must not change while it is in use. */
-  public void seek(EncodedKey key) {
-    entry.seek(key);
+  /** Turns to a key, which must not change while it is in use. False means that it has no holder. */
+  public boolean seek(EncodedKey key) {
+    return entry.seek(key) != Location.NONE;
   }
 
   /** The segment with the key's row, or null if it has none. */
@@ -40,9 +40,27 @@ public final class KeyCursor {
         : null;
   }
 
-  /** Gets the memory that moving the key with this value would need. */
-  public void reserve(ComparisonValue newValue) {
-    entry.reserve(newValue);
+  /** As {@link #comparison}, or some value below the rival if that spares a read of the row. */
+  public @Nullable ComparisonValue comparisonAgainst(ComparisonValue rival) {
+    if (entry.readComparison(value)) {
+      return value;
+    }
+    TrackedSegment holder = holder();
+    return holder != null && holder.isReadable() && holder.columns().readHighest(value) && value.word < rival.word
+        ? value
+        : comparison();
+  }
+
+  /** Gets the memory that this move would need. A row that has no location yet is being consumed. */
+  public void reserve(ComparisonValue newValue, long to) {
+    entry.reserve(newValue, to);
+  }
+
+  /** Makes a key that has a holder independent of its rows; see {@link IndexEntry#hold}. */
+  public void hold() {
+    if (!entry.readComparison(value) && store.readComparison(entry.location(), value)) {
+      entry.hold(value);
+    }
   }
 
   public long counter() {

@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
+
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,7 +37,7 @@ public final class KeyStore {
   private final Lock lock = new ReentrantLock(true);
   private final SegmentRegistry segments = new SegmentRegistry();
   private final UpsertColumns columns;
-  private final long readerLimit;
+  private final ReadLimits readLimits;
   private final MoveListener listener;
   private final PagePool pool;
   private final KeyIndex index;
@@ -42,15 +47,13 @@ public final class KeyStore {
 
   public KeyStore(
       UpsertColumns columns,
-      MemoryBudget budget,
-      long readerLimit,
-      boolean hasCounters,
+      IndexKind kind, MemoryBudget budget, ReadLimits readLimits,
       MoveListener listener) {
     this.columns = columns;
-    this.readerLimit = readerLimit;
+    this.readLimits = readLimits;
     this.listener = listener;
     pool = new PagePool(budget);
-    index = new ExactKeyIndex(pool, columns.comparisons().isBlob(), hasCounters, segments);
+    index = kind.newIndex(pool, segments);
     reclaimer = new Reclaimer(this, index, pool);
   }
 
@@ -178,6 +181,22 @@ public final class KeyStore {
         });
   }
 
+  /**
+   * Lets a compact index go of the whole keys that sealed rows can confirm. It takes the lock for a
+   * few at a time, and leaves them as they are if memory runs out.
+   */
+  public void shedWholeKeys() {
+    ComparisonValue held = new ComparisonValue();
+    ComparisonValue inRow = new ComparisonValue();
+    reclaimer.shed(
+        entry ->
+            Objects.requireNonNull(segments.at(entry.location())).isSealed()
+                // With several comparison columns, a key can remember values that its row lacks.
+                && (columns.comparison().size() < 2
+                    || !entry.readComparison(held)
+                    || (readComparison(entry.location(), inRow) && Arrays.equals(held.bytes, inRow.bytes))));
+  }
+
   /** Needs no lock. */
   public long keyCount() {
     return segments.liveEntries();
@@ -191,7 +210,7 @@ public final class KeyStore {
             segments.nextNumber(),
             segment,
             creationTime,
-            new SegmentColumns(segment, columns, creationTime, readerLimit),
+            new SegmentColumns(segment, columns, creationTime, readLimits),
             new PreviousLocations(pool.newRegion()),
             replaces);
     segments.add(tracked);
@@ -203,7 +222,12 @@ public final class KeyStore {
     change(loaded, TrackedSegment.State.SEALED);
   }
 
-  /** Lets go of the segment and keeps its keys. */
+  /** From now on no row of the segment can stand in for its key. */
+  public void announceLeaving(TrackedSegment tracked) {
+    tracked.isLeaving = true;
+  }
+
+  /** Lets go of the segment and keeps its keys, which must be held whole. */
   public void setAway(TrackedSegment tracked) {
     change(tracked, TrackedSegment.State.AWAY);
   }

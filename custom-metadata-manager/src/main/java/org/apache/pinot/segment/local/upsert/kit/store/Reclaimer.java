@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -43,7 +46,7 @@ final class Reclaimer {
   /** Walks in the background once a quarter of the entries belong to segments now gone. */
   void startIfWorthwhile() {
     if (!store.isStopped()
-        && store.keyCount() < index.size() * 3 / 4
+        && index.isWorthScanning(store.keyCount())
         && queued.compareAndSet(false, true)) {
       BACKGROUND.execute(
           () -> {
@@ -62,6 +65,19 @@ final class Reclaimer {
     while (scan.hasNext()) {
       tryStep(() -> scan.step(visitor));
     }
+    returnIdleMemory();
+  }
+
+  void shed(Predicate<IndexEntry> isSettled) {
+    BooleanSupplier step = store.call(() -> index.shed(isSettled));
+    AtomicBoolean goesOn = new AtomicBoolean(true);
+    while (goesOn.getAndSet(false)) {
+      tryStep(() -> goesOn.set(step.getAsBoolean()));
+    }
+    returnIdleMemory();
+  }
+
+  private void returnIdleMemory() {
     AtomicBoolean shrank = new AtomicBoolean(true);
     while (shrank.getAndSet(false)) {
       tryStep(() -> shrank.set(pool.shrink()));

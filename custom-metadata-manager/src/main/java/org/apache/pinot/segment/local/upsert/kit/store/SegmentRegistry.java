@@ -23,7 +23,8 @@ final class SegmentRegistry implements IndexOwner {
   private final Set<TrackedSegment> all = ConcurrentHashMap.newKeySet();
   private final Map<IndexSegment, TrackedSegment> readable = new ConcurrentHashMap<>();
   private final AtomicLong keys = new AtomicLong();
-  private int lastNumber;
+  private final EncodedKey storedKey = new EncodedKey();
+ private int lastNumber;
 
   int nextNumber() {
     lastNumber = Math.incrementExact(lastNumber);
@@ -57,7 +58,8 @@ final class SegmentRegistry implements IndexOwner {
 
   /** The segment of a location, or null if the location is not live. */
   @Nullable TrackedSegment at(long location) {
-    return byNumber.get(Location.segmentNumber(location));
+    int number = Location.segmentNumber(location);
+    return number == 0 ? null : byNumber.get(number);
   }
 
   /** Oldest first. Needs no lock. */
@@ -100,8 +102,13 @@ final class SegmentRegistry implements IndexOwner {
     if (tracked == null || !tracked.isReadable() || !tracked.hasWritten(docId)) {
       return true;
     }
-    EncodedKey stored = new EncodedKey();
-    tracked.columns().readKey(docId, stored);
-    return stored.isSameAs(key);
+    tracked.columns().readKey(docId, storedKey);
+    return storedKey.isSameAs(key);
+  }
+
+  @Override
+  public boolean canConfirm(long location) {
+    TrackedSegment tracked = at(location);
+    return tracked != null && (tracked.isLoading() || tracked.isSealed()) && !tracked.isLeaving;
   }
 }

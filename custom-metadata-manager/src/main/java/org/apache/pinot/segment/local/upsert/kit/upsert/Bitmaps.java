@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import java.util.Map;
+
+import it.unimi.dsi.fastutil.objects.Reference2ObjectArrayMap;
+
 import it.unimi.dsi.fastutil.objects.ReferenceOpenHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +24,8 @@ final class Bitmaps implements MoveListener {
   /** The segments whose snapshots are out of date. */
   private final Set<TrackedSegment> changed = new ReferenceOpenHashSet<>();
 
+  private final Map<TrackedSegment, WithheldRows> withheld = new Reference2ObjectArrayMap<>();
+
   Bitmaps(UpsertTable table, PinotHost host) {
     this.table = table;
     this.host = host;
@@ -27,6 +33,47 @@ final class Bitmaps implements MoveListener {
 
   @Override
   public void moved(
+      @Nullable TrackedSegment from,
+      long fromLocation,
+      @Nullable TrackedSegment to,
+      long toLocation) {
+    WithheldRows source = from == null ? null : withheld.get(from);
+    boolean wasUnseen = from == null || (source != null && source.remove(fromLocation));
+    WithheldRows target = wasUnseen && (from == null || from == to) ? withheld.get(to) : null;
+    if (target != null) {
+      target.add(toLocation);
+    } else {
+      show(wasUnseen ? null : from, fromLocation, to, toLocation);
+    }
+  }
+
+  /** For a segment that replaces none. It lasts until all its rows are shown, or it is forgotten. */
+  void withholdNewKeysOf(TrackedSegment loading) {
+    withheld.put(loading, new WithheldRows());
+  }
+
+  /** Says whether the segment has more rows to show. */
+  boolean showSomeWithheld(TrackedSegment loading) {
+    WithheldRows rows = withheld.get(loading);
+    boolean more = rows != null && rows.showSome(loading.segment(), host);
+    if (!more) {
+      withheld.remove(loading);
+    }
+    return more;
+  }
+
+  /** For whoever is about to take the bitmaps of provisional segments for their holders. */
+  void showAllWithheld() {
+    while (!withheld.isEmpty()) {
+      showSomeWithheld(withheld.keySet().iterator().next());
+    }
+  }
+
+  void forget(TrackedSegment gone) {
+    withheld.remove(gone);
+  }
+
+  private void show(
       @Nullable TrackedSegment from,
       long fromLocation,
       @Nullable TrackedSegment to,

@@ -21,8 +21,8 @@ final class Core {
     this.server = server;
     bitmaps = new Bitmaps(table, host);
     store =
-        new KeyStore(table.columns, table.budget, table.readerLimit, table.countsSegments, bitmaps);
-    ranking = new Ranking(store, table.columns.comparisons(), host);
+        new KeyStore(table.columns, table.index, table.budget, table.readLimits, bitmaps);
+    ranking = new Ranking(store, table.columns.comparisons(), host, bitmaps);
   }
 
   SegmentRows rowsOf(TrackedSegment tracked) {

@@ -42,7 +42,7 @@ final class EventMerger {
     }
     storedRow = new SegmentRow(merger == null ? List.of() : merger.columns());
     // So that segments which events no longer touch keep no readers.
-    core.store.segments(TrackedSegment::isReadable).forEach(each -> each.columns().close());
+    core.store.segments(TrackedSegment::isReadable).forEach(each -> each.columns().closeReaders());
   }
 
   boolean isFor(@Nullable TrackedSegment segment) {
@@ -71,7 +71,7 @@ final class EventMerger {
             .columns
             .comparisons()
             .compareEvent(
-                event.comparison, event.comparisonColumn, Objects.requireNonNull(key.comparison()));
+                event.comparison, event.comparisonColumn, Objects.requireNonNull(key.comparisonAgainst(event.comparison)));
     boolean storedWinsTie =
         order <= 0
             && target != null

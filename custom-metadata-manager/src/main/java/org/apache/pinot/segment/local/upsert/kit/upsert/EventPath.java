@@ -117,7 +117,7 @@ public final class EventPath {
       event.requireStorable();
       key.seek(event.key);
       outcome = merger.merge(row, event, key, info.getDocId());
-      key.reserve(event.comparison);
+      key.reserve(event.comparison, Location.NONE);
       if (segment != null) {
         segment.previous.reserve(info.getDocId());
         lastRow = Location.of(segment, info.getDocId(), false);
@@ -181,7 +181,7 @@ public final class EventPath {
   private boolean moveKey(TrackedSegment segment, int docId) {
     long location = Location.of(segment, docId, event.deleted);
     TrackedSegment holder = key.holder();
-    ComparisonValue stored = holder == null ? null : key.comparison();
+    ComparisonValue stored = holder == null ? null : key.comparisonAgainst(event.comparison);
     if (holder != null && stored != null) {
       int order = comparisons.compareEvent(event.comparison, event.comparisonColumn, stored);
       // A tie goes the way that it would after a restart.
@@ -208,6 +208,10 @@ public final class EventPath {
       core.countSegment(key, false);
       // The late row of a PARTIAL table was not merged, so it must never become the holder.
       if (!core.table.merges()) {
+        if (holder.isLoading()) {
+          // If that load fails, the key comes to this row.
+          key.hold();
+        }
         segment.newestValue.copy(event.comparison);
         core.ranking.enterBehindHolder(key, event.comparison, segment, location, null);
       }

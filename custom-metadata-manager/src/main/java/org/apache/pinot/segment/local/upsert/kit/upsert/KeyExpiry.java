@@ -34,7 +34,8 @@ final class KeyExpiry {
   }
 
   private void judge(KeyCursor key) {
-    if (!Objects.requireNonNull(key.holder()).isSealed()) {
+    boolean canExpire = core.table.metadataTtl > 0 || Location.isDeleted(key.location());
+    if (!canExpire || !Objects.requireNonNull(key.holder()).isSealed()) {
       return;
     }
     double age =

@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import java.util.Optional;
+import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
+
 import java.util.function.IntConsumer;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -45,6 +48,10 @@ final class ScratchIndex implements AutoCloseable {
 
   /** Of each key's rows in a segment, the one that wins: the highest, and of those the last. */
   static MutableRoaringBitmap finalRows(Core core, TrackedSegment tracked) {
+    Optional<MutableRoaringBitmap> quick = FinalRows.byDictionary(tracked.segment(), core.table.columns);
+    if (quick.isPresent()) {
+      return quick.get();
+    }
     MutableRoaringBitmap docs = SegmentRows.allDocs(tracked.segment());
     if (!hasDistinctKeys(core.table.columns, tracked.segment())) {
       try (ScratchIndex scratch = new ScratchIndex(core.table);

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
+
 import com.google.common.collect.Iterables;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
@@ -66,7 +68,11 @@ final class SegmentChanges {
           }
         });
     if (replaced != null) {
+      boolean heldKeysWhole = !replaced.isSealed() && !table.index.isExact();
       removeReplaced(replaced);
+      if (heldKeysWhole) {
+        store.shedWholeKeys();
+      }
     }
   }
 
@@ -106,7 +112,7 @@ final class SegmentChanges {
   private ImmutableRoaringBitmap candidates(TrackedSegment loading) {
     return table.merges() || table.countsSegments
         ? ScratchIndex.finalRows(core, loading)
-        : SegmentRows.allDocs(loading.segment());
+        : FinalRows.byDictionary(loading.segment(), table.columns).orElseGet(() -> SegmentRows.allDocs(loading.segment()));
   }
 
   void removeReplaced(TrackedSegment replaced) {

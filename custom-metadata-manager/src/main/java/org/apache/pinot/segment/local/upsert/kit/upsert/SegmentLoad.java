@@ -21,7 +21,10 @@ final class SegmentLoad implements AutoCloseable {
   private final @Nullable TrackedSegment replaced;
   private final double forgottenBelow;
   private final boolean ranksByMemory;
-  private final KeyCursor key;
+  /** Whether a row of a new key needs nothing but its move. */
+ private final boolean isPlain;
+
+ private final KeyCursor key;
   private final ComparisonValue recalled = new ComparisonValue();
   private final long[] verdicts = new long[RowBatch.SIZE];
   private @Nullable ScratchIndex oldCopy;
@@ -36,7 +39,8 @@ final class SegmentLoad implements AutoCloseable {
     replaced = loading.replaces();
     ranksByMemory =
         replaced != null && !core.table.merges() && core.table.columns.comparison().size() > 1;
-    key = store.call(store::newCursor);
+    isPlain = !core.table.hasTtl() && !core.table.countsSegments;
+ key = store.call(store::newCursor);
     Arrays.fill(verdicts, ScratchIndex.UNKNOWN);
   }
 
@@ -69,10 +73,17 @@ final class SegmentLoad implements AutoCloseable {
   }
 
   void run(ImmutableRoaringBitmap docs) {
+    if (replaced == null) {
+      store.run(() -> core.bitmaps.withholdNewKeysOf(loading));
+    }
     enter(docs, true);
     // Most commits take over every key, and need not look behind the consuming segment's rows.
     if (replaced != null && replaced.isConsuming() && store.call(() -> isInSomeChain(replaced))) {
       enter(docs, false);
+    }
+    boolean more = replaced == null;
+    while (more) {
+      more = store.call(() -> core.bitmaps.showSomeWithheld(loading));
     }
   }
 
@@ -113,10 +124,14 @@ final class SegmentLoad implements AutoCloseable {
   private void enter(RowBatch batch, boolean firstPass) {
     store.touch(batch);
     for (int row = 0; row < batch.count; row++) {
-      key.seek(batch.keys[row]);
-      long location = Location.of(loading, batch.docIds[row], batch.deleted[row]);
+      boolean isNew = !key.seek(batch.keys[row]);
+ long location = Location.of(loading, batch.docIds[row], batch.deleted[row]);
       ComparisonValue value = batch.comparisons[row];
-      enter(ranksByMemory ? rankOf(value) : value, location, verdicts[row], firstPass);
+      if (isNew && isPlain) {
+        store.move(key, value, location);
+      } else {
+        enter(ranksByMemory ? rankOf(value) : value, location, verdicts[row], firstPass);
+      }
     }
   }
 
@@ -151,7 +166,7 @@ final class SegmentLoad implements AutoCloseable {
       return;
     }
     if (holder == null
-        || core.ranking.outranks(value, location, key.comparison(), key.location())) {
+        || core.ranking.outranks(value, location, key.comparisonAgainst(value), key.location())) {
       core.ranking.takeKey(key, value, loading, location);
       if (holder == null) {
         core.countSegment(key, true);

@@ -41,14 +41,47 @@ final class SegmentRemoval {
       return false;
     }
     unlink(leaving);
-    store.retire(leaving);
+ core.bitmaps.forget(leaving);
+ store.retire(leaving);
     return true;
   }
 
   /** Keeps the keys of a segment that is expected back, so that no older row takes them. */
   void setAway(TrackedSegment leaving) {
-    uncount(leaving);
-    store.run(() -> store.setAway(leaving));
+    if (core.table.index.isExact() || holdKeysOf(leaving)) {
+      uncount(leaving);
+      store.run(() -> store.setAway(leaving));
+    } else {
+      remove(leaving);
+    }
+  }
+
+  /** Reads the keys that a compact index could not confirm any more, and says whether it could. */
+  private boolean holdKeysOf(TrackedSegment leaving) {
+    store.run(() -> store.announceLeaving(leaving));
+    KeyCursor key = store.call(store::newCursor);
+    try (SegmentRows rows = core.rowsOf(leaving)) {
+      rows.forEachBatch(
+          SegmentRows.allDocs(leaving.segment()), batch -> store.run(() -> hold(batch, key, leaving)));
+      return true;
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException | IndexMemoryError e) {
+      LOGGER.error("The keys of segment {} leave the index until it is back", leaving.name, e);
+      return false;
+    }
+  }
+
+  private void hold(RowBatch batch, KeyCursor key, TrackedSegment leaving) {
+    store.touch(batch);
+    for (int row = 0; row < batch.count; row++) {
+      key.seek(batch.keys[row]);
+      TrackedSegment holder = key.holder();
+      // A provisional holder may yet give the key back.
+      if (holder != null && (holder == leaving || holder.isProvisional())) {
+        key.hold();
+      }
+    }
   }
 
   private void revert(KeyCursor key, TrackedSegment leaving) {

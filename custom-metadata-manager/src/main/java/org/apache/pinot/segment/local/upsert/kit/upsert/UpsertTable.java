@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
+
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
@@ -15,7 +18,8 @@ public final class UpsertTable {
   final String name;
   final UpsertColumns columns;
   final MemoryBudget budget;
-  final long readerLimit;
+  final IndexKind index;
+ final ReadLimits readLimits;
   final Schema schemaAtStart;
 
   /** Absent for a FULL table. */
@@ -33,11 +37,11 @@ public final class UpsertTable {
       UpsertContext context,
       UpsertColumns columns,
       MergePlan mergePlan,
-      MemoryBudget budget,
-      long readerLimit) {
+      IndexKind index, MemoryBudget budget, ReadLimits readLimits) {
     this.columns = columns;
     this.budget = budget;
-    this.readerLimit = readerLimit;
+    this.index = index;
+ this.readLimits = readLimits;
     this.mergePlan = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL ? mergePlan : null;
     name = context.getTableConfig().getTableName();
     schemaAtStart = context.getSchema();

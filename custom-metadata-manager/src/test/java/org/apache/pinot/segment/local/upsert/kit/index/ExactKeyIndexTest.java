@@ -7,4 +7,9 @@ class ExactKeyIndexTest extends KeyIndexContract {
   KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner) {
     return new ExactKeyIndex(pages, comparisonIsBlob, true, owner);
   }
+
+  @Override
+  boolean readsValuesFromRows() {
+    return false;
+  }
 }

@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.function.BooleanSupplier;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,11 +32,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every kind of index must do. Each kind's test extends this. */
 abstract class KeyIndexContract implements IndexOwner {
   private static final long DEAD = 1;
+ private static final int SEGMENTS = 4;
 
   @TempDir Path directory;
 
   private final Map<Integer, Long> model = new HashMap<>();
-  private final EncodedKey key = new EncodedKey();
+  /** The key in each row. A location is a segment from 1 up, and a position here. */
+ private final IntArrayList rows = new IntArrayList();
+
+ private final EncodedKey key = new EncodedKey();
   private final ComparisonValue value = new ComparisonValue();
   private MemoryBudget budget;
   private PagePool pool;
@@ -43,15 +50,23 @@ abstract class KeyIndexContract implements IndexOwner {
 
   abstract KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner);
 
+ abstract boolean readsValuesFromRows();
+
   @Override
   public boolean mayHold(long location, EncodedKey sought) {
-    return true;
+    return !isLive(location) || encode(rows.getInt((int) location), new EncodedKey()).isSameAs(sought);
+  }
+
+  /** The last segment is consuming. */
+  @Override
+  public boolean canConfirm(long location) {
+    return isLive(location) && location >>> Integer.SIZE != SEGMENTS;
   }
 
   @Override
   public boolean isLive(long location) {
-    return location != DEAD;
-  }
+    return location >>> Integer.SIZE != 0;
+ }
 
   @Override
   public long liveEntries() {
@@ -91,7 +106,7 @@ abstract class KeyIndexContract implements IndexOwner {
       if (random.nextInt(5) == 0) {
         remove(number);
       } else {
-        put(number, step + DEAD);
+        put(number);
       }
       if (step % 100_000 == 0) {
         reclaim();
@@ -106,10 +121,10 @@ abstract class KeyIndexContract implements IndexOwner {
   void memoryStaysLevelUnderChurnAndShrinksWhenKeysGo(KeyForm keyForm) {
     open(keyForm, false, MemoryBudget.UNLIMITED);
     int keys = 100_000;
-    IntStream.range(0, keys).forEach(number -> put(number, 2));
+    IntStream.range(0, keys).forEach(number -> put(number));
     long full = budget.bytesInMemory();
     for (int number = keys; number < 11 * keys; number++) {
-      put(number, 2);
+      put(number);
       remove(number - keys);
     }
     assertThat(budget.bytesInMemory()).isLessThan(2 * full);
@@ -124,12 +139,12 @@ abstract class KeyIndexContract implements IndexOwner {
   void runningOutOfMemoryChangesNoEntry(KeyForm keyForm) throws IOException {
     open(keyForm, true, 1 << 20);
     Files.createFile(directory.resolve("spill"));
-    assertThatThrownBy(() -> IntStream.range(0, 100_000).forEach(number -> put(number, 2)))
+    assertThatThrownBy(() -> IntStream.range(0, 100_000).forEach(number -> put(number)))
         .isInstanceOf(IndexMemoryError.class);
     assertMatchesModel(100_000, true);
 
     Files.delete(directory.resolve("spill"));
-    IntStream.range(0, 100_000).forEach(number -> put(number, 3));
+    IntStream.range(0, 100_000).forEach(number -> put(number));
     assertMatchesModel(100_000, true);
   }
 
@@ -138,14 +153,14 @@ abstract class KeyIndexContract implements IndexOwner {
     open(KeyForm.BYTES, false, MemoryBudget.UNLIMITED);
     key.setBytes(new byte[(1 << 20) + 1]);
     entry.seek(key);
-    assertThatThrownBy(() -> entry.put(value, 2)).hasMessageContaining("1048576 bytes");
+    assertThatThrownBy(() -> entry.put(value, newRow(0, 1))).hasMessageContaining("1048576 bytes");
     assertThat(index.size()).isZero();
   }
 
   @Test
   void aClosedIndexThrowsInsteadOfReadingFreedMemory() {
     open(KeyForm.WORD, false, MemoryBudget.UNLIMITED);
-    put(1, 2);
+    put(1);
     pool.close();
     assertThatThrownBy(() -> seek(1)).isInstanceOf(IndexOutOfBoundsException.class);
   }
@@ -154,15 +169,17 @@ abstract class KeyIndexContract implements IndexOwner {
   @ValueSource(booleans = {false, true})
   void anEntryStaysOnItsKeyWhileAnotherGrowsTheIndex(boolean blobs) {
     open(KeyForm.WORD, blobs, MemoryBudget.UNLIMITED);
-    put(-1, 7);
+    long first = put(-1);
     EncodedKey held = new EncodedKey();
     held.setWord(-1);
     IndexEntry holder = index.newEntry();
     holder.seek(held);
-    IntStream.range(0, 100_000).forEach(number -> put(number, 2));
-    assertThat(holder.location()).isEqualTo(7);
-    holder.relocate(9);
-    assertThat(seek(-1)).isEqualTo(9);
+    IntStream.range(0, 100_000).forEach(number -> put(number));
+    assertThat(holder.location()).isEqualTo(first);
+    long second = newRow(-1, 1);
+    holder.relocate(second);
+
+    assertThat(seek(-1)).isEqualTo(second);
     assertMatchesModel(100_000, blobs);
   }
 
@@ -170,33 +187,61 @@ abstract class KeyIndexContract implements IndexOwner {
   @ValueSource(booleans = {false, true})
   void aDroppedValueIsMissingUntilTheNextPut(boolean blobs) {
     open(KeyForm.BYTES, blobs, MemoryBudget.UNLIMITED);
-    put(0, 2);
-    entry.dropComparison();
-    IntStream.range(1, 50_000).forEach(number -> put(number, 2));
-    assertThat(seek(0)).isEqualTo(2);
+    long first = put(0, SEGMENTS);
+ entry.dropComparison();
+    IntStream.range(1, 50_000).forEach(number -> put(number));
+    assertThat(seek(0)).isEqualTo(first);
     assertThat(entry.readComparison(value)).isFalse();
-    put(0, 3);
+    put(0, SEGMENTS);
+ assertThat(entry.readComparison(value)).isTrue();
     assertMatchesModel(50_000, blobs);
   }
 
-  private long seek(int number) {
-    if (form == KeyForm.WORD) {
-      key.setWord(number);
-    } else if (form == KeyForm.PAIR) {
-      key.setPair(number / 7, number % 7);
-    } else {
-      key.setBytes(("k".repeat(number % 90) + number).getBytes(StandardCharsets.UTF_8));
-    }
-    return entry.seek(key);
+  @Test
+  void aHeldKeyNeedsNoRow() {
+    open(KeyForm.BYTES, true, MemoryBudget.UNLIMITED);
+    long location = put(7, 1);
+    entry.hold(value);
+    value.bytes = new byte[0];
+
+    assertThat(entry.readComparison(value)).isTrue();
+    assertThat(value.bytes).isEqualTo(bytesFor(location));
+    assertMatchesModel(100, true);
   }
 
-  private void put(int number, long location) {
+  private long seek(int number) {
+    return entry.seek(encode(number, key));
+  }
+
+  private EncodedKey encode(int number, EncodedKey out) {
+    if (form == KeyForm.WORD) {
+      out.setWord(number);
+    } else if (form == KeyForm.PAIR) {
+      out.setPair(number / 7, number % 7);
+    } else {
+      out.setBytes(("k".repeat(number % 90) + number).getBytes(StandardCharsets.UTF_8));
+    }
+    return out;
+  }
+
+  private long newRow(int number, int segment) {
+    rows.add(number);
+    return (long) segment << Integer.SIZE | rows.size() - 1;
+  }
+
+  private long put(int number) {
+    return put(number, 1 + rows.size() % SEGMENTS);
+  }
+
+  private long put(int number, int segment) {
+    long location = newRow(number, segment);
     seek(number);
     value.word = -location;
     value.bytes = bytesFor(location);
     entry.put(value, location);
     entry.setCounter(number);
     model.put(number, location);
+ return location;
   }
 
   private static byte[] bytesFor(long location) {
@@ -211,6 +256,10 @@ abstract class KeyIndexContract implements IndexOwner {
   }
 
   private void reclaim() {
+    BooleanSupplier shedding = index.shed(any -> true);
+    while (shedding.getAsBoolean()) {
+      Thread.onSpinWait();
+    }
     AtomicInteger visited = new AtomicInteger();
     for (KeyIndex.Scan scan = index.scan(); scan.hasNext(); ) {
       scan.step(each -> visited.incrementAndGet());
@@ -231,9 +280,10 @@ abstract class KeyIndexContract implements IndexOwner {
     if (!model.containsKey(number)) {
       return location == 0 || location == DEAD;
     }
-    return entry.readComparison(value)
-        && location == model.get(number)
-        && entry.counter() == number
-        && (blobs ? Arrays.equals(value.bytes, bytesFor(location)) : value.word == -location);
+    boolean valueIsRight =
+        entry.readComparison(value)
+            ? blobs ? Arrays.equals(value.bytes, bytesFor(location)) : value.word == -location
+            : readsValuesFromRows() && canConfirm(location);
+    return location == model.get(number) && entry.counter() == number && valueIsRight;
   }
 }

@@ -50,6 +50,15 @@ final class ExactEncoder implements KeyEncoder {
   }
 
   @Override
+  public void encode(long value, boolean isInt, EncodedKey out) {
+    if (singleInteger) {
+      out.setWord(value);
+    } else {
+      KeyEncoder.super.encode(value, isInt, out);
+    }
+  }
+
+  @Override
   public KeyForm form() {
     return form;
   }

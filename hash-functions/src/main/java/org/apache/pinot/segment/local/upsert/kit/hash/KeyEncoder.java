@@ -18,6 +18,11 @@ public interface KeyEncoder {
    */
   void encode(Object[] values, EncodedKey out);
 
+  /** As {@link #encode}, for a key of one INT or LONG column. */
+  default void encode(long value, boolean isInt, EncodedKey out) {
+    encode(new Object[] {isInt ? (Object) (int) value : (Object) value}, out);
+  }
+
   /** The form that the table's keys have, or that its UUIDs have where {@link #packsUuids()}. */
   KeyForm form();
 

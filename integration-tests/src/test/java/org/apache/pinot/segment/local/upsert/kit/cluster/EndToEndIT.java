@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
+import java.io.File;
+import java.util.Collections;
+import java.util.EnumMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -38,12 +42,18 @@ class EndToEndIT {
   private static final Merging MERGING =
       Merging.valueOf(System.getProperty("measure.mode", "FULL").strip().toUpperCase(Locale.ROOT));
   private static final String JVM = System.getProperty("measure.jvm", "-Xms4g -Xmx4g -XX:+UseG1GC");
-  private static final double MIB = 1 << 20;
+  private static final long LAST_TIME = Events.START + KEYS + EVENTS - 1;
+ private static final double MIB = 1 << 20;
 
   private Cluster cluster;
   private Server server;
-  private Topic topic;
-  private List<String> totals;
+  private final List<File> archives = new ArrayList<>();
+
+  private enum Index {
+    EXACT,
+    COMPACT,
+    STOCK
+  }
 
   private record Run(
       double emptyStart,
@@ -55,69 +65,64 @@ class EndToEndIT {
       double heapAfterRestart) {}
 
   @Test
-  void stockBesideTheKit() throws IOException {
+  void stockBesideTheKit() throws Exception {
     assertThat(MERGING).as("measure.mode").isIn(Merging.FULL, Merging.PARTIAL);
-    assertThat(KEYS).as("measure.keys").isBetween(1, EVENTS);
+    assertThat(KEYS).as("measure.keys").isPositive();
     try (Cluster own = new Cluster("end-to-end", 1, JVM)) {
       cluster = own;
       server = cluster.servers().get(0);
-      topic = new Topic(cluster, "measured", 1);
-      fillTopic();
-      Map<String, List<Run>> runs =
-          Map.of(Server.STOCK, new ArrayList<>(), Server.KIT, new ArrayList<>());
+      Map<Index, List<Run>> runs = new EnumMap<>(Index.class);
+      List<Index> turns = new ArrayList<>(List.of(Index.values()));
       for (int round = 0; round < ROUNDS; round++) {
-        // Taking turns at going first shares out the cost of a cold controller and Kafka.
-        for (String manager :
-            round % 2 == 0
-                ? List.of(Server.KIT, Server.STOCK)
-                : List.of(Server.STOCK, Server.KIT)) {
-          String name = (manager.equals(Server.KIT) ? "kit" : "stock") + round;
-          Run run = measure(name, manager);
+        for (Index index : turns) {
+          String name = index.name().toLowerCase(Locale.ROOT) + round;
+          Run run = measure(name, index);
           System.out.println(name + ": " + run);
-          runs.get(manager).add(run);
+          runs.computeIfAbsent(index, unused -> new ArrayList<>()).add(run);
         }
+        // Taking turns at going first shares out the cost of a cold controller and Kafka.
+        Collections.rotate(turns, 1);
       }
-      report(runs.get(Server.STOCK), runs.get(Server.KIT));
+      report(runs);
     }
   }
 
-  /** Every key once and then keys at random, each with an amount of 1. */
-  private void fillTopic() {
-    Random random = new Random(1);
-    cluster
-        .kafka()
-        .send(
-            IntStream.range(0, EVENTS)
-                .mapToObj(
-                    number -> {
-                      int key = number < KEYS ? number : random.nextInt(KEYS);
-                      return new Event(
-                              Events.key(2 * key),
-                              Events.START + number,
-                              "name-" + number % 1000,
-                              1,
-                              false,
-                              "e")
-                          .toRecord(topic.name());
-                    }));
-    totals =
-        Stream.of(KEYS, MERGING == Merging.FULL ? KEYS : EVENTS, Events.START + EVENTS - 1)
-            .map(String::valueOf)
-            .toList();
+  /** Each event has an amount of 1. */
+  private static Event event(int key, int number) {
+    return new Event(Events.key(2 * key), Events.START + number, "name-" + number % 1000, 1, false, "e");
   }
 
-  private Run measure(String name, String manager) {
+  /** Gives every key a row, far faster than the stream could. The segments are built once. */
+  private void uploadKeys(Table table) throws Exception {
+    for (int part = archives.size(); (long) part * SEGMENT_ROWS < KEYS; part++) {
+      archives.add(
+          table.segments().build(
+              "backfill__keys__0__20251009T0000Z__" + part,
+              IntStream.range(part * SEGMENT_ROWS, Math.min(KEYS, (part + 1) * SEGMENT_ROWS))
+                  .mapToObj(key -> event(key, key))
+                  .toList()));
+    }
+    table.segments().upload(archives.toArray(File[]::new));
+  }
+
+  private Run measure(String name, Index kind) throws Exception {
     server.stop();
     double emptyStart = seconds(cluster::startStoppedServers);
     double emptyHeap = server.jmx().heapAfterFullCollection() / MIB;
-    TableSpec spec =
+    String manager = kind == Index.STOCK ? Server.STOCK : Server.KIT;
+    Topic topic = new Topic(cluster, name, 1);
+    Table table =
         topic
-            .table(name, MERGING)
+            .table("t", MERGING)
             .upsert("metadataManagerClass", manager)
+            .setting("index.layout", kind == Index.COMPACT ? "compact" : "exact")
             .commitEvery(SEGMENT_ROWS)
-            .set("/segmentsConfig", "replication", "1");
+            .set("/segmentsConfig", "replication", "1")
+            .create();
+    uploadKeys(table);
+    Random random = new Random(1);
     long start = System.nanoTime();
-    Table table = spec.create();
+    cluster.kafka().send(IntStream.range(KEYS, KEYS + EVENTS).mapToObj(number -> event(random.nextInt(KEYS), number).toRecord(name)));
     awaitLastEvent(table);
     double ingest = (System.nanoTime() - start) / 1e9;
     assertTotals(table);
@@ -161,7 +166,7 @@ class EndToEndIT {
         .pollInterval(Duration.ofMillis(250))
         .until(
             () ->
-                cluster.count("SELECT COUNT(*) FROM " + table + " WHERE ts >= " + totals.get(2))
+                cluster.count("SELECT COUNT(*) FROM " + table + " WHERE ts >= " + LAST_TIME)
                     == 1);
   }
 
@@ -169,7 +174,7 @@ class EndToEndIT {
     assertThat(
             cluster.query(
                 "SELECT COUNT(*), CAST(SUM(amount) AS LONG), CAST(MAX(ts) AS LONG) FROM " + table))
-        .containsExactly(totals);
+        .containsExactly(Stream.of(KEYS, MERGING == Merging.FULL ? KEYS : KEYS + EVENTS, LAST_TIME).map(String::valueOf).toList());
   }
 
   private static double seconds(Runnable work) {
@@ -178,7 +183,7 @@ class EndToEndIT {
     return (System.nanoTime() - start) / 1e9;
   }
 
-  private void report(List<Run> stock, List<Run> kit) {
+  private void report(Map<Index, List<Run>> runs) {
     Map<String, ToDoubleFunction<Run>> figures = new LinkedHashMap<>();
     figures.put("Kafka to queryable rows, s", Run::ingest);
     figures.put("Restart to ready, s", Run::restart);
@@ -186,20 +191,17 @@ class EndToEndIT {
     figures.put("Heap after a full GC, MiB", Run::heap);
     figures.put("The same after the restart, MiB", Run::heapAfterRestart);
     figures.put("The same with no table, MiB", Run::emptyHeap);
+ figures.put("The index off the heap, MiB", Run::index);
     System.out.printf(
         "%n%s, %,d events, %,d UUID keys, %,d rows a segment, Java %s %s; medians of %d%n%n| |"
-            + " Stock | Kit | Stock / kit |%n|---|---|---|---|%n",
+            + " Stock | Exact | Compact |%n|---|---|---|---|%n",
         MERGING, EVENTS, KEYS, SEGMENT_ROWS, server.jmx().property("java.version"), JVM, ROUNDS);
     figures.forEach(
         (name, figure) ->
             System.out.printf(
-                "| %s | %.1f | %.1f | %.2f |%n",
+                "| %s | %.1f | %.1f | %.1f |%n",
                 name,
-                median(stock, figure),
-                median(kit, figure),
-                median(stock, figure) / median(kit, figure)));
-    System.out.printf(
-        "| The kit's index, off the heap, MiB | | %.1f | |%n", median(kit, Run::index));
+                median(runs.get(Index.STOCK), figure), median(runs.get(Index.EXACT), figure), median(runs.get(Index.COMPACT), figure)));
   }
 
   private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {

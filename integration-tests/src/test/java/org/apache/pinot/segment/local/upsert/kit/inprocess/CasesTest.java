@@ -33,7 +33,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CasesTest {
   private static final TypeReference<Map<String, Object>> OBJECT = new TypeReference<>() {};
 
-  @TempDir Path directory;
+  private static final List<String> VIEWS = List.of("NONE", "SYNC", "SNAPSHOT");
+
+ @TempDir Path directory;
 
   /** Holds segments' locks, as a long reload does. */
   private final ExecutorService otherThread = Executors.newSingleThreadExecutor();
@@ -52,7 +54,7 @@ class CasesTest {
       return files.filter(file -> file.toString().endsWith(".json")).sorted().toList().stream()
           .flatMap(
               file ->
-                  Stream.of("NONE", "SYNC", "SNAPSHOT")
+                  VIEWS.stream()
                       .map(
                           view ->
                               Arguments.of(Named.of(file.getFileName().toString(), file), view)));
@@ -64,6 +66,9 @@ class CasesTest {
   void givesTheExpectedRows(Path file, String consistencyMode) throws IOException {
     JsonNode history = JsonUtils.stringToJsonNode(Files.readString(file));
     TestTable definition = definitionOf(history).upsert("consistencyMode", consistencyMode);
+    if (!definition.has("metadataTTL")) {
+      definition.layout(VIEWS.indexOf(consistencyMode) + Math.floorMod(file.getFileName().toString().hashCode(), 3));
+    }
     try (EmbeddedTable table = definition.open(directory)) {
       JsonNode lastExpected = null;
       for (JsonNode step : history.get("steps")) {

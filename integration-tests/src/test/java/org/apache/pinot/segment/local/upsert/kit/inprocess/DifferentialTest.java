@@ -47,7 +47,7 @@ class DifferentialTest {
   void kitAndStockHoldTheSameRowsAndKeys(int seed) {
     random = new Random(new SplittableRandom(seed).nextLong());
     table = new RandomTable(random);
-    TestTable definition = table.definition;
+    TestTable definition = table.definition.layout(table.definition.has("metadataTTL") ? 0 : seed);
     history.add("seed " + seed + ": " + definition);
     try (EmbeddedTable onStock =
             EmbeddedTable.open(

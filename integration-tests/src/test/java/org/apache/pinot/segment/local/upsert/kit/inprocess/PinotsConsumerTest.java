@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
+
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -154,7 +156,8 @@ class PinotsConsumerTest {
     try (StreamingServer server = start(definition)) {
       server.consume(0, 0);
       awaitTotal(server, 10);
-      assertThat(server.stats().refused(RefusalCause.BAD_VALUE)).isEqualTo(2);
+      // From 1.6 on Pinot asks the function first, and the kit never sees these events.
+      assertThat(server.stats().refused(RefusalCause.BAD_VALUE)).isEqualTo(PinotRelease.running() == PinotRelease.V1_5 ? 2 : 0);
       assertThat(server.stats().keys()).isOne();
     }
   }

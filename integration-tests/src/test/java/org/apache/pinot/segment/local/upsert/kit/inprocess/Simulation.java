@@ -61,7 +61,8 @@ final class Simulation implements AutoCloseable {
     data = directory.resolve("data");
     spill = directory.resolve("spill");
     drawn = new DrawnTable(random, spill);
-    model = new PlainTable(drawn);
+    drawn.definition.layout(drawn.metadataTtl > 0 ? 0 : seed);
+ model = new PlainTable(drawn);
     judge = new Judge("seed " + seed + ": " + drawn.definition, model);
     table = drawn.definition.open(data);
     mishaps = table.mishaps();

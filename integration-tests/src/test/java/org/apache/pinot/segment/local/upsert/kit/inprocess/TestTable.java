@@ -1,5 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
+import org.apache.pinot.spi.env.PinotConfiguration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -32,7 +36,8 @@ final class TestTable {
   private final Map<String, Object> upsert = new HashMap<>();
   private final Map<String, Object> indexing = new HashMap<>(Map.of("nullHandlingEnabled", true));
   private final Map<String, String> settings = new HashMap<>();
-  private IngestionConfig ingestion;
+  private final Map<String, Object> server = new HashMap<>();
+ private IngestionConfig ingestion;
   private TableType type = TableType.REALTIME;
 
   /** Takes columns as "name TYPE" or "name TYPE[]". The key is id, and the time column is ts. */
@@ -105,6 +110,9 @@ final class TestTable {
   }
 
   TestTable setting(String name, String value) {
+    if (upsert.get("metadataManagerConfigs") instanceof JsonNode given) {
+      given.forEachEntry((key, text) -> settings.put(key, text.asText()));
+    }
     settings.put(name, value);
     return upsert("metadataManagerConfigs", settings);
   }
@@ -112,6 +120,20 @@ final class TestTable {
   TestTable ingestion(Object config) {
     ingestion = convert(config, IngestionConfig.class);
     return this;
+  }
+
+  /** A server's setting, without its prefix. */
+  TestTable server(String name, Object value) {
+    server.put(name, value);
+    return this;
+  }
+
+  /** By turns exact, compact, and compact with fingerprints so short that most keys collide. */
+  TestTable layout(int turn) {
+    if (turn % 3 == 2) {
+      server("kit.index.fingerprintBits", 3);
+    }
+    return turn % 3 == 0 ? this : setting("index.layout", "compact");
   }
 
   TestTable offline() {
@@ -151,7 +173,7 @@ final class TestTable {
   }
 
   EmbeddedTable open(Path directory) {
-    return EmbeddedTable.open(kit(), schema, directory);
+    return EmbeddedTable.open(kit(), schema, directory, TableOptions.defaults().withInstanceUpsertConfig(new PinotConfiguration(server)));
   }
 
   @Override
@@ -165,8 +187,7 @@ final class TestTable {
         + schema.getPrimaryKeyColumns()
         + " "
         + upsert
-        + " "
-        + indexing;
+        + " " + indexing + " " + server;
   }
 
   private static <T> T convert(Object fields, Class<T> target) {

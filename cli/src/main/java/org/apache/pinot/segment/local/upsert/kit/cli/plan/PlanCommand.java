@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.plan;
 
+import java.util.stream.Stream;
+import org.apache.pinot.spi.config.table.TableType;
+
+import org.apache.pinot.spi.stream.StreamConfig;
+
 import com.google.common.math.LongMath;
 import java.math.RoundingMode;
 import java.nio.file.Files;
@@ -37,6 +42,8 @@ import picocli.CommandLine.Option;
     })
 public final class PlanCommand implements Callable<Integer> {
   private static final int SAMPLED_EVENTS = 10_000;
+ private static final int DICTIONARY_ID_BYTES = 3;
+ private static final long WORTH_SAVING = 1L << 30;
 
   private final Terminal terminal;
 
@@ -115,27 +122,57 @@ public final class PlanCommand implements Callable<Integer> {
         shape.isUuid()
             && (shape.columns().size() == 1
                 || table.upsert().getHashFunction() == HashFunction.UUID);
-    long kit =
-        hosted * layout.estimateBytes(keysPerPartition, packed ? -1 : shape.serializedBytes());
+    int wholeKey = packed ? -1 : shape.serializedBytes();
+    long kit = hosted * layout.estimateBytes(keysPerPartition, wholeKey);
+    long consuming = Math.min(keysPerPartition, consumingRows(table));
+    long compact = hosted * layout.estimateCompactBytes(keysPerPartition, consuming, wholeKey);
+    boolean canBeCompact = table.upsert().getMetadataTTL() <= 0;
 
     terminal.note("");
     try (RowPrinter printer =
         format.printer(terminal.out, List.of("manager", "heap", "native", "bytes_per_key"))) {
       printer.print(row("stock", stock, 0, hosted * keysPerPartition));
       printer.print(row("kit", 0, kit, hosted * keysPerPartition));
+      if (canBeCompact) {
+        printer.print(row("kit, compact", 0, compact, hosted * keysPerPartition));
+      }
     }
     terminal.note("");
+    terminal.note(
+        canBeCompact
+            ? advice(kit - compact, hosted * keysPerPartition * (shape.serializedBytes() + DICTIONARY_ID_BYTES))
+            : "Keep index.layout exact: compact cannot go with metadataTTL.");
     terminal.note(
         "This is the key index alone. Segments and queries need the same under both"
             + " (docs/sizing.md).");
     if (table.upsert().getMode() == UpsertConfig.Mode.PARTIAL) {
       terminal.note(
           "Merges keep readers open, with up to "
-              + Text.bytes(table.settings().serverReaderLimit())
-              + " of direct memory for all tables of a server.");
+              + Text.bytes(table.settings().readLimits().readerBytes)
+              + " of direct memory for all tables of a server, and up to "
+              + Text.bytes(table.settings().readLimits().cacheBytes) + " of values from compressed columns.");
     }
     table.planInEffect().state().ifPresent(state -> noteState(state, hosted * keysPerPartition));
     return ExitCode.OK;
+  }
+
+  private static String advice(long saved, long keyColumns) {
+    return saved < WORTH_SAVING
+        ? "Keep index.layout exact, whose updates are faster: compact would save less than " + Text.bytes(WORTH_SAVING) + "."
+        : "Choose index.layout compact if memory is short. It saves " + Text.bytes(saved)
+            + ", but updates read the key columns, about " + Text.bytes(keyColumns)
+            + ", and wait for the disk where the page cache lacks them.";
+  }
+
+  /** A threshold in bytes or time says nothing of rows, so Pinot's default stands in. */
+  private static long consumingRows(TableDefinition table) {
+    return table.config().getTableType() == TableType.OFFLINE
+        ? 0
+        : Stream.of("realtime.segment.flush.threshold.rows", "realtime.segment.flush.threshold.segment.rows")
+            .map(name -> table.json().findPath(name).asLong())
+            .filter(rows -> rows > 0)
+            .findFirst()
+            .orElse((long) StreamConfig.DEFAULT_FLUSH_THRESHOLD_ROWS);
   }
 
   private void noteState(StateLayout state, long keysOnServer) {

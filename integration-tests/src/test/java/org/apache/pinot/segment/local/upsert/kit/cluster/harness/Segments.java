@@ -186,11 +186,12 @@ public record Segments(Cluster cluster, Table table) {
     return archive;
   }
 
-  public void upload(File archive) throws Exception {
+  public void upload(File... archives) throws Exception {
     try (FileUploadDownloadClient client = new FileUploadDownloadClient()) {
       TableType type = TableType.valueOf(table.spec().config().path("tableType").asText());
-      client.uploadSegment(
-          cluster.controller().uri("/v2/segments"), archive.getName(), archive, table.name(), type);
+      for (File archive : archives) {
+        client.uploadSegment(cluster.controller().uri("/v2/segments"), archive.getName(), archive, table.name(), type);
+      }
     }
     awaitSettled();
   }

@@ -118,6 +118,8 @@ public final class Server {
     if (install == Install.LISTED_AND_DEFAULT) {
       environment.put("PLUGINS_INCLUDE", PLUGINS);
       all += "pinot.server.instance.upsert.default.metadata.manager.class=" + KIT + "\n";
+      // So that one replica of each compact table has many keys to a fingerprint.
+      all += "pinot.server.instance.upsert.kit.index.fingerprintBits=8\n";
     }
     log = site.newLog(name);
     running =

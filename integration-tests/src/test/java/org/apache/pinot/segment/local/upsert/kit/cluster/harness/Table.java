@@ -58,6 +58,11 @@ public final class Table {
 
   /** The broker takes the replicas in turn, and each answer says which one gave it. */
   public void awaitRows(String columns, Set<List<String>> expected) {
+    awaitRows(columns, "", expected);
+  }
+
+  /** The clause follows the table's name. The host is the first column that it can refer to. */
+  public void awaitRows(String columns, String clause, Set<List<String>> expected) {
     Set<String> waiting =
         replicas().stream().map(Server::name).collect(Collectors.toCollection(HashSet::new));
     eventually(
@@ -66,7 +71,7 @@ public final class Table {
           for (int attempt = 0; attempt < 4 && !waiting.isEmpty(); attempt++) {
             List<List<String>> answer =
                 cluster.query(
-                    "SELECT $hostName, " + columns + " FROM " + name() + " LIMIT 1000000");
+                    "SELECT $hostName, " + columns + " FROM " + name() + " " + clause + " LIMIT 1000000");
             List<String> hosts = answer.stream().map(row -> row.get(0)).distinct().toList();
             assertSameRows(
                 name() + " on " + hosts,
@@ -74,7 +79,8 @@ public final class Table {
                 expected);
             waiting.removeAll(hosts);
           }
-          assertThat(waiting).as("replicas that have not answered").isEmpty();
+          // An answer without rows names no host.
+          assertThat(waiting.isEmpty() || expected.isEmpty()).as("%s have answered", waiting).isTrue();
         });
   }
 

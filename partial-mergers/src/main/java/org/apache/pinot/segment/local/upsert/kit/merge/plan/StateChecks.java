@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.segment.local.segment.index.forward.ForwardIndexType;
@@ -83,29 +85,18 @@ public final class StateChecks {
 
   public static void checkStorage(
       TableConfig config, Schema schema, String column, Problems problems) {
-    FieldIndexConfigs indexes =
-        FieldIndexConfigsUtil.createIndexConfigsByColName(config, schema).get(column);
     String remedy =
         "Give it {\"name\": \""
             + column
             + "\", \"encodingType\": \"RAW\", \"compressionCodec\": \"PASS_THROUGH\"} in"
             + " fieldConfigList";
-    if (indexes == null
-        || indexes.getConfig(StandardIndexes.dictionary()).isEnabled()
-        || indexes.getConfig(StandardIndexes.inverted()).isEnabled()) {
+    if (ColumnStorage.hasDictionary(config, schema, column)) {
       problems.add(
           STATE,
           "'" + column + "' has a dictionary, which would hold every state that a row ever had",
           remedy + ", and no other index");
-      return;
     }
-    ChunkCompressionType codec =
-        indexes.getConfig(StandardIndexes.forward()).getChunkCompressionType();
-    if (codec == null) {
-      codec =
-          ForwardIndexType.getDefaultCompressionType(schema.getFieldSpecFor(column).getFieldType());
-    }
-    if (codec != ChunkCompressionType.PASS_THROUGH) {
+    ColumnStorage.compressionOf(config, schema, column).ifPresent(codec -> 
       problems.warn(
           STATE,
           "'"
@@ -113,7 +104,6 @@ public final class StateChecks {
               + "' is compressed with "
               + codec
               + ", so an event decompresses a whole chunk to read one state",
-          remedy);
-    }
+          remedy));
   }
 }

@@ -101,7 +101,7 @@ public final class ClearList {
     private boolean isBeforeClear(Column column, Draft draft) {
       Integer tag = tags.get(column);
       ColumnTimes times = tag == null ? null : draft.ledger().state.columns.get(tag);
-      return times == null || times.cleared == null
+      return (times == null || times.cleared == null)
           ? cleared.get(column.position)
           : Times.compare(draft.ledger().eventTime, times.cleared) < 0;
     }

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 
+import java.util.Collections;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +39,7 @@ final class Rules {
   /** Added after 0.1.0, when a user's rule could have these names. It keeps them. */
   private static final List<MergeRule> YIELDING =
       List.of(
-          new RankingRule("top", (left, right) -> Choices.compare(right, left)),
+          new RankingRule("top", Collections.reverseOrder(Choices::compare)),
           new RankingRule("bottom", Choices::compare));
 
   private Rules() {}

@@ -23,7 +23,8 @@ public enum Setting {
   UNAVAILABLE_VALUE("unavailableValue"),
   CLEAR_LIST("clearListColumn"),
   MAX_ARRAY_LENGTH("maxArrayLength"),
-  MAX_MEMORY("index.maxMemory"),
+  LAYOUT("index.layout"),
+ MAX_MEMORY("index.maxMemory"),
   SPILL_DIR("index.spillDir");
 
   /** The whole key, or its beginning when it ends in a dot. */

@@ -63,7 +63,8 @@ public final class Settings {
   public final boolean mergesLateEvents;
   public final int keep;
   public final int maxArrayLength;
-  public final OptionalLong maxIndexBytes;
+  public final boolean compactIndex;
+ public final OptionalLong maxIndexBytes;
   public final Optional<Path> spillDir;
 
   /** For each setting, its keys as typed and their values. */
@@ -79,12 +80,10 @@ public final class Settings {
     inputs = perColumn(Setting.INPUT, problems, (key, text) -> Expression.parse(text));
     mergeIf = expression(Setting.MERGE_IF, problems);
     retractIf = expression(Setting.RETRACT_IF, problems);
-    deletes = text(Setting.DELETES).map(text -> deletes(text, problems)).orElse(Deletes.PLAIN);
-    String late = text(Setting.LATE_EVENTS).orElse("skip");
-    mergesLateEvents = late.equalsIgnoreCase("merge");
-    if (!mergesLateEvents && !late.equalsIgnoreCase("skip")) {
-      problems.add(Setting.LATE_EVENTS.key, "'" + late + "' is no choice", "Use skip or merge");
-    }
+    boolean erases = choosesSecond(Setting.DELETES, "fence", "erase", problems);
+    deletes = erases ? Deletes.ERASE : has(Setting.DELETES) ? Deletes.FENCE : Deletes.PLAIN;
+    mergesLateEvents = choosesSecond(Setting.LATE_EVENTS, "skip", "merge", problems);
+    compactIndex = choosesSecond(Setting.LAYOUT, "exact", "compact", problems);
     keep = count(Setting.KEEP, DEFAULT_KEEP, problems);
     maxArrayLength = count(Setting.MAX_ARRAY_LENGTH, PINOT_ARRAY_LIMIT, problems);
     maxIndexBytes = size(Setting.MAX_MEMORY.key, text(Setting.MAX_MEMORY).orElse(null), problems);
@@ -102,14 +101,12 @@ public final class Settings {
         .flatMap(text -> problems.attempt(setting.key, () -> Expression.parse(text)));
   }
 
-  private static Deletes deletes(String text, Problems problems) {
-    if (text.equalsIgnoreCase("erase")) {
-      return Deletes.ERASE;
+  private boolean choosesSecond(Setting setting, String first, String second, Problems problems) {
+    String text = text(setting).orElse(first);
+    if (!text.equalsIgnoreCase(first) && !text.equalsIgnoreCase(second)) {
+      problems.add(setting.key, "'" + text + "' is no choice", "Use " + first + " or " + second);
     }
-    if (!text.equalsIgnoreCase("fence")) {
-      problems.add(Setting.DELETES.key, "'" + text + "' is no choice", "Use fence or erase");
-    }
-    return Deletes.FENCE;
+    return text.equalsIgnoreCase(second);
   }
 
   /** For merging alone, where whatever is said of the index is ignored. */

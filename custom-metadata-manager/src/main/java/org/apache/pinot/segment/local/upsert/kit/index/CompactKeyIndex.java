@@ -1,0 +1,194 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import com.google.common.primitives.Ints;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
+
+/**
+ * The index that holds part of each key's hash, and confirms a match by reading the key from its row.
+ *
+ * <pre>
+ * 42 bits  the fingerprint: the first bits of the key's hash
+ * 22 bits  the number of the location's block
+ * 16 bits  the rest of the location
+ * then     a counter of 32 bits, if the index has one
+ * </pre>
+ *
+ * <p>A slot has 10 bytes, and shards are 80 to 92% full. They are ordered and split as those of
+ * {@link ExactKeyIndex} are. Comparison values are read from the rows too. Among a billion keys, one
+ * lookup in 4,000 reads a row of another key.
+ *
+ * <p>A row that is being consumed may not be written yet, and one whose segment is away cannot be
+ * read. Keys at such rows are held whole, in an exact index, until {@link #shed} moves them back.
+ */
+public final class CompactKeyIndex implements KeyIndex {
+  public static final int FINGERPRINT_BITS = Long.SIZE - LocationBlocks.NUMBER_BITS;
+
+  private final IndexOwner owner;
+  private final boolean hasCounter;
+  private final ExactKeyIndex wholeKeys;
+  private final CompactTable table;
+
+  // Written so that the compiler keeps the reads of touch().
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  /** Fewer fingerprint bits than {@link #FINGERPRINT_BITS} only make collisions common, for tests. */
+  public CompactKeyIndex(
+      PagePool pool, boolean comparisonIsBlob, boolean hasCounter, int fingerprintBits, IndexOwner owner) {
+    this.owner = owner;
+    this.hasCounter = hasCounter;
+    wholeKeys = new ExactKeyIndex(pool, comparisonIsBlob, hasCounter, new AlwaysAsked(owner));
+    table = new CompactTable(pool, hasCounter, fingerprintBits, owner, () -> size() > owner.liveEntries());
+  }
+
+  /** What a key costs on average in a large index. */
+  public static double bytesPerKey(boolean hasCounter) {
+    return SlotArray.slotBytes(hasCounter) / CompactShard.AVERAGE_LOAD;
+  }
+
+  @Override
+  public IndexEntry newEntry() {
+    return new CompactEntry(table, wholeKeys, owner, hasCounter);
+  }
+
+  @Override
+  public long size() {
+    return table.size() + wholeKeys.size();
+  }
+
+  @Override
+  public boolean isWorthScanning(long liveEntries) {
+    return liveEntries < table.size() * 3 / 4 || table.blocks.areMostlyGone();
+  }
+
+  /** Whole shards, as in the exact index. */
+  @Override
+  public int groupBits(KeyForm form) {
+    return Math.max(0, table.depth() - 1);
+  }
+
+  @Override
+  public void touch(EncodedKey[] keys, int count) {
+    if (wholeKeys.size() > 0) {
+      wholeKeys.touch(keys, count);
+    }
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      long fingerprint = table.fingerprintOf(keys[i].hash());
+      sum += table.shardOf(fingerprint).touch(fingerprint);
+    }
+    touched = sum;
+  }
+
+  @Override
+  public Scan scan() {
+    return new BothParts();
+  }
+
+  @Override
+  public BooleanSupplier shed(Predicate<IndexEntry> isSettled) {
+    Scan scan = wholeKeys.scan();
+    return () -> {
+      scan.step(
+          entry -> {
+            if (owner.canConfirm(entry.location()) && isSettled.test(entry)) {
+              moveToTable(entry);
+            }
+          });
+      return scan.hasNext();
+    };
+  }
+
+  private void moveToTable(IndexEntry whole) {
+    long fingerprint = table.fingerprintOf(wholeKeys.hashOf(whole));
+    table.reserve(table.shardOf(fingerprint), fingerprint);
+    CompactShard shard = table.shardOf(fingerprint);
+    int slot = table.insert(shard, shard.first(fingerprint), fingerprint, whole.location());
+    if (hasCounter) {
+      shard.slots.setInt(slot, Ints.saturatedCast(whole.counter()));
+    }
+    whole.relocate(CompactEntry.MOVED);
+  }
+
+  /** Whole keys come first, so that one which is shed meanwhile is not missed. */
+  private final class BothParts implements Scan {
+    private final Scan whole = wholeKeys.scan();
+    private final CompactEntry entry = new CompactEntry(table, wholeKeys, owner, hasCounter);
+    private final long[] goneBefore = table.blocks.gone();
+    private long nextFingerprint;
+    private boolean isDone;
+
+    @Override
+    public boolean hasNext() {
+      return !isDone;
+    }
+
+    @Override
+    public void step(Consumer<IndexEntry> visitor) {
+      if (whole.hasNext()) {
+        whole.step(visitor);
+        return;
+      }
+      long fingerprint = nextFingerprint;
+      CompactShard shard = table.shardOf(fingerprint);
+      nextFingerprint += 2 * (1L << (Long.SIZE - 1 - shard.depth));
+      isDone = nextFingerprint == 0;
+      int live = 0;
+      for (int slot = 0; slot < shard.length(); slot++) {
+        live += shard.slots.getWord(slot) != 0 && visit(shard, slot, visitor) ? 1 : 0;
+      }
+      if (isDone) {
+        table.blocks.release(goneBefore);
+      }
+      if (shard.size() - live > shard.size() / 8) {
+        table.rebuild(fingerprint, 0, true);
+      }
+    }
+
+    /** Says whether the entry is live afterwards. */
+    private boolean visit(CompactShard shard, int slot, Consumer<IndexEntry> visitor) {
+      if (owner.isLive(table.locationAt(shard, slot))) {
+        entry.visit(shard, slot);
+        visitor.accept(entry);
+        return owner.isLive(table.locationAt(shard, slot));
+      }
+      table.relocate(shard, slot, 0);
+      return false;
+    }
+  }
+
+  /** The owner's count includes the table's keys, so it cannot tell that no whole key is dead. */
+  private static final class AlwaysAsked implements IndexOwner {
+    private final IndexOwner owner;
+
+    AlwaysAsked(IndexOwner owner) {
+      this.owner = owner;
+    }
+
+    @Override
+    public boolean isLive(long location) {
+      return owner.isLive(location);
+    }
+
+    @Override
+    public long liveEntries() {
+      return 0;
+    }
+
+    @Override
+    public boolean mayHold(long location, EncodedKey key) {
+      return owner.mayHold(location, key);
+    }
+
+    @Override
+    public boolean canConfirm(long location) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
+
+/** The shards of a compact index, which grow, split and shrink one at a time. */
+final class CompactTable {
+  private static final int SPLIT_SLOTS = 1 << 17;
+
+  final LocationBlocks blocks;
+
+  /** Goes up whenever a slot comes to stand for another key, so that handles look again. */
+  long changes;
+
+  private final PagePool pool;
+  private final boolean hasCounter;
+  private final int fingerprintBits;
+  private final BooleanSupplier hasDeadSlots;
+  private final ShardDirectory<CompactShard> directory;
+  private long size;
+
+  CompactTable(
+      PagePool pool, boolean hasCounter, int fingerprintBits, IndexOwner owner, BooleanSupplier hasDeadSlots) {
+    this.pool = pool;
+    this.hasCounter = hasCounter;
+    this.fingerprintBits = fingerprintBits;
+    this.hasDeadSlots = hasDeadSlots;
+    blocks = new LocationBlocks(owner);
+    directory = new ShardDirectory<>(new CompactShard[] {newShard(0)});
+  }
+
+  long size() {
+    return size;
+  }
+
+  int depth() {
+    return directory.depth();
+  }
+
+  long fingerprintOf(long hash) {
+    return hash & -1L << (Long.SIZE - fingerprintBits);
+  }
+
+  CompactShard shardOf(long fingerprint) {
+    return directory.shardOf(fingerprint);
+  }
+
+  /** Gets the memory for one more entry, and says whether slots have moved. */
+  boolean reserve(CompactShard shard, long fingerprint) {
+    if (shard.isFull()) {
+      rebuild(fingerprint, 1, hasDeadSlots.getAsBoolean());
+      shardOf(fingerprint).reserveSlot();
+      return true;
+    }
+    shard.reserveSlot();
+    return false;
+  }
+
+  /** Makes an entry at the first slot of its fingerprint, in a dead one's place if there is one. */
+  int insert(CompactShard shard, int first, long fingerprint, long location) {
+    int number = blocks.numberOf(location);
+    int slot = first;
+    while (shard.numberAt(slot, fingerprint) > LocationBlocks.DEAD) {
+      slot++;
+    }
+    if (shard.numberAt(slot, fingerprint) == 0) {
+      shard.open(slot);
+      size++;
+    }
+    shard.slots.set(slot, fingerprint | number, (int) location);
+    changes++;
+    return slot;
+  }
+
+  long locationAt(CompactShard shard, int slot) {
+    int number = (int) (shard.slots.getWord(slot) & CompactShard.NUMBER_MASK);
+    return number == LocationBlocks.DEAD ? 0 : blocks.locationOf(number, shard.slots.getShort(slot));
+  }
+
+  void relocate(CompactShard shard, int slot, long location) {
+    int number = location == 0 ? LocationBlocks.DEAD : blocks.numberOf(location);
+    shard.slots.set(slot, shard.slots.getWord(slot) & ~CompactShard.NUMBER_MASK | number, (int) location);
+  }
+
+  /** Copies a shard into one new one, or two. If memory runs out, the old one is untouched. */
+  void rebuild(long fingerprint, int room, boolean dropsDead) {
+    CompactShard old = shardOf(fingerprint);
+    IntPredicate keeps = dropsDead ? blocks::isLive : null;
+    int[] bounds = {0, old.middleSlot(), old.length()};
+    int[] halves = {old.size(), 0};
+    if (dropsDead || shouldSplit(old, old.size())) {
+      Arrays.setAll(halves, i -> old.count(bounds[i], bounds[i + 1], keeps == null ? any -> true : keeps));
+    }
+    int live = halves[0] + halves[1];
+    boolean split = shouldSplit(old, live);
+    CompactShard[] shards = new CompactShard[split ? 2 : 1];
+    Arrays.setAll(shards, i -> newShard(old.depth + shards.length - 1));
+    try {
+      for (int i = 0; i < shards.length; i++) {
+        int entries = room + (split ? halves[i] : live);
+        if (entries > 0) {
+          shards[i].allocate(entries, split ? staggeredLoad() : CompactShard.LOAD_AFTER_GROWTH);
+          shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2], live < old.size() ? keeps : null);
+        }
+      }
+    } catch (IndexMemoryError e) {
+      Arrays.stream(shards).forEach(shard -> shard.slots.release());
+      throw e;
+    }
+    old.slots.release();
+    directory.replace(fingerprint, old.depth, shards);
+    size += live - old.size();
+    changes++;
+  }
+
+  private boolean shouldSplit(CompactShard shard, int entries) {
+    return entries > SPLIT_SLOTS * CompactShard.LOAD_AFTER_GROWTH && shard.depth < fingerprintBits - 1;
+  }
+
+  /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
+  private static double staggeredLoad() {
+    return ThreadLocalRandom.current().nextDouble(CompactShard.LOAD_AFTER_GROWTH, CompactShard.MAX_LOAD);
+  }
+
+  private CompactShard newShard(int depth) {
+    return new CompactShard(depth, new SlotArray(pool.newRegion(), hasCounter));
+  }
+}

@@ -1,0 +1,78 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+
+/**
+ * Shortens locations to 38 bits. Those that differ only in their lowest 16 bits are a block, and a
+ * block in use has a number of 22 bits. A number is used again once no slot can hold it.
+ */
+final class LocationBlocks {
+  static final int NUMBER_BITS = 22;
+  static final int OFFSET_BITS = 16;
+
+  /** Of a slot whose key has gone. A slot with number 0 is empty. */
+  static final int DEAD = 1;
+
+  private static final int SPARE_NUMBERS = 1024;
+
+  private final IndexOwner owner;
+  private final Long2IntOpenHashMap numbers = new Long2IntOpenHashMap();
+  private final LongArrayList starts = new LongArrayList(new long[DEAD + 1]);
+  private final IntArrayList free = new IntArrayList();
+
+  LocationBlocks(IndexOwner owner) {
+    this.owner = owner;
+  }
+
+  int numberOf(long location) {
+    long block = location >>> OFFSET_BITS;
+    int number = numbers.get(block);
+    return number != 0 ? number : add(block);
+  }
+
+  private int add(long block) {
+    long start = block << OFFSET_BITS;
+    if (!owner.isLive(start)) {
+      return DEAD;
+    }
+    int number = free.isEmpty() ? starts.size() : free.popInt();
+    if (number == 1 << NUMBER_BITS) {
+      throw new IndexMemoryError("a compact index addresses 2^38 rows (use more partitions)", null);
+    }
+    starts.size(Math.max(starts.size(), number + 1));
+    starts.set(number, start);
+    numbers.put(block, number);
+    return number;
+  }
+
+  long locationOf(int number, int offset) {
+    return starts.getLong(number) | offset;
+  }
+
+  boolean isLive(int number) {
+    return number != DEAD && owner.isLive(starts.getLong(number));
+  }
+
+  /** The blocks that will never be live again. */
+  long[] gone() {
+    return numbers.keySet().longStream().filter(block -> !owner.isLive(block << OFFSET_BITS)).toArray();
+  }
+
+  boolean areMostlyGone() {
+    return numbers.size() > SPARE_NUMBERS && gone().length > numbers.size() / 2;
+  }
+
+  /** Frees the numbers of blocks that had gone before a walk took them out of every slot. */
+  void release(long[] blocks) {
+    for (long block : blocks) {
+      int number = numbers.remove(block);
+      if (number != 0) {
+        free.add(number);
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package org.apache.pinot.segment.local.upsert.kit.index;
+
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** What only the compact index promises. Here a row's key is its doc id. */
+class CompactSlotsTest implements IndexOwner {
+  private static final int KEYS = 1_000_000;
+
+  private final MemoryBudget budget = new MemoryBudget(MemoryBudget.UNLIMITED, MemoryBudget.UNLIMITED, Path.of("unused"));
+  private final PagePool pool = new PagePool(budget);
+  private final KeyIndex index = new CompactKeyIndex(pool, false, false, CompactKeyIndex.FINGERPRINT_BITS, this);
+  private final IndexEntry entry = index.newEntry();
+  private final EncodedKey key = new EncodedKey();
+  private long oldestLive = 1;
+  private boolean isConsuming;
+
+  @Override
+  public boolean isLive(long location) {
+    return location >>> Integer.SIZE >= oldestLive;
+  }
+
+  @Override
+  public long liveEntries() {
+    return 0;
+  }
+
+  @Override
+  public boolean mayHold(long location, EncodedKey sought) {
+    return !isLive(location) || keyOf((int) location, new EncodedKey()).isSameAs(sought);
+  }
+
+  @Override
+  public boolean canConfirm(long location) {
+    return !isConsuming;
+  }
+
+  @AfterEach
+  void close() {
+    pool.close();
+  }
+
+  @Test
+  void consumedKeysOfAnyLengthShrinkToTheirSlots() {
+    isConsuming = true;
+    IntStream.range(0, KEYS).forEach(doc -> put(doc, 1));
+    assertThat(budget.bytesInMemory() / KEYS).isGreaterThan(60);
+
+    isConsuming = false;
+    repeat(index.shed(any -> true));
+    repeat(pool::shrink);
+
+    assertThat((double) budget.bytesInMemory() / KEYS).isLessThan(15);
+    assertThat(IntStream.range(0, KEYS).filter(doc -> entry.seek(keyOf(doc, key)) != (1L << 32 | doc))).isEmpty();
+  }
+
+  @Test
+  void aBlocksNumberIsUsedAgainOnlyWhenNoSlotHasIt() {
+    IntStream.range(0, 3000).forEach(doc -> put(doc, doc + 1));
+    IntStream.range(0, 100_000).forEach(doc -> put(3000 + doc, 3000));
+    oldestLive = 2501;
+    assertThat(index.isWorthScanning(100_500)).isTrue();
+
+    for (KeyIndex.Scan scan = index.scan(); scan.hasNext(); ) {
+      scan.step(any -> {});
+    }
+    assertThat(index.isWorthScanning(100_500)).isFalse();
+    IntStream.range(0, 3000).forEach(doc -> put(200_000 + doc, 5000 + doc));
+
+    AtomicInteger live = new AtomicInteger();
+    for (KeyIndex.Scan scan = index.scan(); scan.hasNext(); ) {
+      scan.step(any -> live.incrementAndGet());
+    }
+    assertThat(live).hasValue(103_500);
+  }
+
+  private static EncodedKey keyOf(int doc, EncodedKey out) {
+    out.setBytes(("a key that is longer than a slot " + doc).getBytes(StandardCharsets.UTF_8));
+    return out;
+  }
+
+  private void put(int doc, long segment) {
+    entry.seek(keyOf(doc, key));
+    entry.put(new ComparisonValue(), segment << Integer.SIZE | doc);
+  }
+
+  private static void repeat(BooleanSupplier step) {
+    while (step.getAsBoolean()) {
+      Thread.onSpinWait();
+    }
+  }
+}
