@@ -1,17 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
-import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
-import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
-
-import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
-import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.SlotFormat;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
+import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 
 /** How a table's keys lie in the index, and what they cost. */
@@ -23,12 +22,12 @@ public final class IndexLayout implements IndexKind {
   private final boolean comparisonIsBlob;
   private final int comparisonColumns;
   private final boolean hasCounter;
- private final boolean compact;
- private final int fingerprintBits;
+  private final boolean compact;
+  private final int fingerprintBits;
 
   IndexLayout(UpsertColumns columns, boolean hasCounter, boolean compact, int fingerprintBits) {
- this.compact = compact;
- this.fingerprintBits = fingerprintBits;
+    this.compact = compact;
+    this.fingerprintBits = fingerprintBits;
     KeyEncoder encoder = columns.newKeyEncoder();
     form = encoder.form();
     packsUuids = encoder.packsUuids();
@@ -68,11 +67,14 @@ public final class IndexLayout implements IndexKind {
 
   /** The same for a compact index, of whose keys this many are in the consuming segment. */
   public long estimateCompactBytes(long keys, long consumingKeys, int keyBytes) {
-    return (long) (keys * CompactKeyIndex.bytesPerKey(hasCounter)) + estimateBytes(Math.min(keys, consumingKeys), keyBytes);
+    return (long) (keys * CompactKeyIndex.bytesPerKey(hasCounter))
+        + estimateBytes(Math.min(keys, consumingKeys), keyBytes);
   }
 
   public String describe() {
-    return compact ? "compact, " + SlotArray.slotBytes(hasCounter) + "-byte slots" : describeExact();
+    return compact
+        ? "compact, " + SlotArray.slotBytes(hasCounter) + "-byte slots"
+        : describeExact();
   }
 
   private String describeExact() {

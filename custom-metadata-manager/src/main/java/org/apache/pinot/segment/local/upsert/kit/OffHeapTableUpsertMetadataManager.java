@@ -109,7 +109,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     EventCounters counters =
         new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
     shared =
-        new UpsertTable(_context, settings.columns(), plan, settings.layout(), budget, settings.readLimits());
+        new UpsertTable(
+            _context, settings.columns(), plan, settings.layout(), budget, settings.readLimits());
     shared.addListener(counters);
     assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
     stats = new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);

@@ -1,17 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
-
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
-import org.apache.pinot.segment.spi.index.FieldIndexConfigs;
-import org.apache.pinot.segment.spi.index.FieldIndexConfigsUtil;
-import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -21,7 +16,6 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.PinotMd5Mode;
-import org.jspecify.annotations.Nullable;
 
 /** Finds what is wrong with a table apart from the kit's own settings. */
 final class SchemaChecks {
@@ -72,7 +66,8 @@ final class SchemaChecks {
         && !release.has(Feature.COMPACTS_BYTES_WITH_DICTIONARY)) {
       for (FieldSpec field : schema.getAllFieldSpecs()) {
         if (field.getDataType() == DataType.BYTES
-            && (!field.isSingleValueField() || ColumnStorage.hasDictionary(table, schema, field.getName()))) {
+            && (!field.isSingleValueField()
+                || ColumnStorage.hasDictionary(table, schema, field.getName()))) {
           problems.add(
               "enableCommitTimeCompaction",
               "Pinot fails every commit, because BYTES column '"
@@ -88,21 +83,28 @@ final class SchemaChecks {
     }
   }
 
-  static void checkCompactIndex(TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
+  static void checkCompactIndex(
+      TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
     String key = Setting.LAYOUT.key;
     if (upsert.getMetadataTTL() > 0) {
       problems.add(
           key,
-          "compact confirms a key from its segment, and metadataTTL keeps keys whose segments have gone",
+          "compact confirms a key from its segment, and metadataTTL keeps keys whose segments have"
+              + " gone",
           "Remove metadataTTL or this setting");
     }
-    for (String column : Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.<String>of())) {
+    for (String column :
+        Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.<String>of())) {
       ColumnStorage.compressionOf(table, schema, column)
           .ifPresent(
               codec ->
                   problems.warn(
                       key,
-                      "key column '" + column + "' is compressed with " + codec + ", so confirming a key can decompress a whole chunk",
+                      "key column '"
+                          + column
+                          + "' is compressed with "
+                          + codec
+                          + ", so confirming a key can decompress a whole chunk",
                       "Give it a dictionary, or the compressionCodec PASS_THROUGH"));
     }
   }

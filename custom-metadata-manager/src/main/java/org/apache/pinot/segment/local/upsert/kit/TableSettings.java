@@ -1,13 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
 import com.google.common.primitives.Ints;
-import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
-import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
-
 import java.io.File;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
@@ -15,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -47,7 +46,10 @@ public final class TableSettings {
     Problems problems = new Problems();
     settings = new Settings(upsert.getMetadataManagerConfigs(), problems);
     serverIndexLimit = size(server, SERVER_INDEX_LIMIT, problems).orElse(MemoryBudget.UNLIMITED);
-    readLimits = new ReadLimits(size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT), size(server, SERVER_CACHE_LIMIT, problems).orElse(DEFAULT_CACHE_LIMIT));
+    readLimits =
+        new ReadLimits(
+            size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT),
+            size(server, SERVER_CACHE_LIMIT, problems).orElse(DEFAULT_CACHE_LIMIT));
     if (settings.compactIndex) {
       SchemaChecks.checkCompactIndex(table, upsert, schema, problems);
     }
@@ -59,7 +61,12 @@ public final class TableSettings {
         MergePlan.of(table, schema, allowsConsumptionDuringCommit(server), settings, problems);
     columns = new UpsertColumns(upsert, schema, comparisonColumns);
     int bits = server.getProperty(SERVER_FINGERPRINT_BITS, CompactKeyIndex.FINGERPRINT_BITS);
-    layout = new IndexLayout(columns, upsert.isEnableDeletedKeysCompactionConsistency(), settings.compactIndex, Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
+    layout =
+        new IndexLayout(
+            columns,
+            upsert.isEnableDeletedKeysCompactionConsistency(),
+            settings.compactIndex,
+            Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
   }
 
   /**

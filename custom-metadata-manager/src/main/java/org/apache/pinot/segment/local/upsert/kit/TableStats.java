@@ -1,12 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
-import org.apache.pinot.segment.local.upsert.kit.segment.ValueCache;
-
 import java.util.function.LongSupplier;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReaderBuffers;
+import org.apache.pinot.segment.local.upsert.kit.segment.ValueCache;
 import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
 
 /** A live view of one table on one server. Counts of events start with the table's manager. */

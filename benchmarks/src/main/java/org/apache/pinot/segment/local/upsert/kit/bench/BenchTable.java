@@ -1,8 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentCatalog;
-import org.apache.pinot.spi.env.PinotConfiguration;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -15,11 +12,13 @@ import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManag
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;
+import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentCatalog;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -47,20 +46,39 @@ final class BenchTable implements AutoCloseable {
   }
 
   BenchTable(Workload workload, Manager manager, Map<String, Object> serverSettings) {
-    this(workload, workload.schema(), workload.config(manager), manager, upsert -> {}, serverSettings);
+    this(
+        workload,
+        workload.schema(),
+        workload.config(manager),
+        manager,
+        upsert -> {},
+        serverSettings);
   }
 
-  BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings) {
+  BenchTable(
+      Workload workload,
+      Schema schema,
+      TableConfig config,
+      Manager manager,
+      Consumer<UpsertConfig> settings) {
     this(workload, schema, config, manager, settings, Map.of());
   }
 
-  private BenchTable(Workload workload, Schema schema, TableConfig config, Manager manager, Consumer<UpsertConfig> settings, Map<String, Object> serverSettings) {
+  private BenchTable(
+      Workload workload,
+      Schema schema,
+      TableConfig config,
+      Manager manager,
+      Consumer<UpsertConfig> settings,
+      Map<String, Object> serverSettings) {
 
     this.workload = workload;
     upserts = manager != Manager.NO_UPSERT;
     settings.accept(requireNonNull(config.getUpsertConfig()));
     factory = new SegmentFactory(config, schema, Fixture.directoryOf(workload));
-    server = new EmbeddedTableDataManager(factory, new PinotConfiguration(serverSettings), new SegmentCatalog());
+    server =
+        new EmbeddedTableDataManager(
+            factory, new PinotConfiguration(serverSettings), new SegmentCatalog());
   }
 
   PartitionUpsertMetadataManager manager() {

@@ -1,13 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.BitSet;
-import java.util.stream.IntStream;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 

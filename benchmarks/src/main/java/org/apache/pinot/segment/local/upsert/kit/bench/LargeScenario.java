@@ -1,15 +1,17 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.spi.ImmutableSegment;
-
-import static com.google.common.base.Preconditions.checkState;
 
 /** Loads a large table from real segments, and then updates and checks a sample of its keys. */
 final class LargeScenario {
@@ -39,10 +41,15 @@ final class LargeScenario {
       table.manager().addSegment(fixture.open(0));
     }
     try (BenchTable table = new BenchTable(workload, manager)) {
-      List<ImmutableSegment> segments = IntStream.range(0, segmentCount).mapToObj(fixture::open).toList();
+      List<ImmutableSegment> segments =
+          IntStream.range(0, segmentCount).mapToObj(fixture::open).toList();
       load(table, segments);
       RecordStream stream = new RecordStream(table, workload, Integer.MAX_VALUE);
-      new SplittableRandom(1).longs(0, keys).distinct().limit(SAMPLE).forEach(key -> stream.verify(key, segments));
+      new SplittableRandom(1)
+          .longs(0, keys)
+          .distinct()
+          .limit(SAMPLE)
+          .forEach(key -> stream.verify(key, segments));
       measureUpdates(stream, "key column cached", 4 * SAMPLE);
       String limitFile = System.getProperty("memoryLimitFile");
       if (limitFile != null) {
@@ -68,9 +75,28 @@ final class LargeScenario {
         long count = table.keyCount();
         String at = " at %,d keys".formatted(count);
         Meters.report("Load, ns a key" + at, nanos / (double) count);
-        Meters.report("Resident bytes a key" + at, (double) (Meters.residentBytes() - resident) / (double) count);
-        Meters.report("Heap bytes a key" + at, (double) (Meters.liveHeapBytes() - heap) / (double) count);
+        Meters.report(
+            "Resident bytes a key, loading" + at,
+            (double) (Meters.residentBytes() - resident) / (double) count);
+        awaitTrimming();
+        Meters.report(
+            "Resident bytes a key" + at,
+            (double) (Meters.residentBytes() - resident) / (double) count);
+        Meters.report(
+            "Heap bytes a key" + at, (double) (Meters.liveHeapBytes() - heap) / (double) count);
       }
+    }
+  }
+
+  /** The index gives memory back in the background, once no segment has loaded for some seconds. */
+  private static void awaitTrimming() {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(4));
+    while (Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(
+            thread ->
+                thread.getName().equals("upsert-kit-reclaim")
+                    && thread.getState() == Thread.State.RUNNABLE)) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
     }
   }
 

@@ -1,23 +1,22 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.List;
-
-import java.lang.management.GarbageCollectorMXBean;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Measures this process, and prints results for {@link Forks} to read. */
 final class Meters {
   static final String RESULT = "result\t";
 
-  private static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
+  private static final List<GarbageCollectorMXBean> COLLECTORS =
+      ManagementFactory.getGarbageCollectorMXBeans();
 
- private Meters() {}
+  private Meters() {}
 
   static void report(String name, double value) {
     System.out.println(RESULT + name + "\t" + value);

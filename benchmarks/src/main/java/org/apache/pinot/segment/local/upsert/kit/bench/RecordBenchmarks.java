@@ -1,11 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.Map;
-
 import static com.google.common.base.Preconditions.checkState;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
@@ -52,22 +51,22 @@ public class RecordBenchmarks {
   @Param public Manager manager;
 
   @Param("false")
- public boolean skewed;
+  public boolean skewed;
 
- /** The server's cache for values of compressed columns. */
- @Param("256MB")
- public String cache;
+  /** The server's cache for values of compressed columns. */
+  @Param("256MB")
+  public String cache;
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final GenericRow anyRow = new GenericRow();
- private BenchTable table;
+  private BenchTable table;
   private ConsumingSegment consuming;
   private int nextDocId;
 
   @Setup(Level.Trial)
   public void load() {
     table = new BenchTable(workload, manager, Map.of("kit.valueCache.maxMemory", cache)).loaded();
- anyRow.putValues(workload.update(0, 0));
+    anyRow.putValues(workload.update(0, 0));
     System.gc();
   }
 
@@ -127,7 +126,7 @@ public class RecordBenchmarks {
     MutableSegment segment = consuming.getSegment();
     for (RecordInfo record : records.all) {
       partition.updateRecord(anyRow, record);
- checkState(partition.addRecord(segment, record));
+      checkState(partition.addRecord(segment, record));
     }
   }
 

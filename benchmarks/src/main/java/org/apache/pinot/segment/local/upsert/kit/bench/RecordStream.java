@@ -1,8 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import org.apache.pinot.segment.spi.IndexSegment;
-import org.apache.pinot.spi.data.readers.GenericRow;
-
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -11,8 +8,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 
 /** Feeds the manager events without rows, and keeps the longest that met no garbage collection. */
@@ -23,7 +22,7 @@ final class RecordStream {
   private final PartitionUpsertMetadataManager manager;
   private final List<MutableSegment> segments = new ArrayList<>();
   private final GenericRow row = new GenericRow();
- private int docId;
+  private int docId;
   private long longestNanos;
 
   RecordStream(BenchTable table, Workload workload, int segmentRows) {
@@ -31,7 +30,7 @@ final class RecordStream {
     this.workload = workload;
     this.segmentRows = segmentRows;
     manager = table.manager();
- row.putValues(workload.update(0, 0));
+    row.putValues(workload.update(0, 0));
   }
 
   /** Adds a key's newest row, and returns how long the manager took. */
@@ -66,8 +65,8 @@ final class RecordStream {
     long nanos = System.nanoTime() - start;
     checkState(applied == expected, "Key %s has a wrong comparison value", key);
     if (nanos > longestNanos && Meters.collections() == collections) {
- longestNanos = nanos;
- }
+      longestNanos = nanos;
+    }
     return nanos;
   }
 

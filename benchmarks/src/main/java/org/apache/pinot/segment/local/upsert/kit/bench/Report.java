@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.EnumSet;
-
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -37,7 +36,7 @@ public final class Report {
         case "rules" -> report.rules();
         case "ids" -> report.ids();
         case "peer" -> report.peer();
- case "growth" -> report.growth();
+        case "growth" -> report.growth();
         case "churn" -> report.churn();
         default -> report.scenario(Scenario.SPILL, Workload.LONG, Manager.KIT, 1);
       }
@@ -53,7 +52,8 @@ public final class Report {
 
   private void records() throws IOException, InterruptedException, RunnerException {
     build(Workload.LONG, Workload.UUID_TEXT, Workload.PARTIAL, Workload.PARTIAL_RAW);
-    List<Manager> withFloor = List.of(Manager.STOCK, Manager.KIT, Manager.COMPACT, Manager.NO_UPSERT);
+    List<Manager> withFloor =
+        List.of(Manager.STOCK, Manager.KIT, Manager.COMPACT, Manager.NO_UPSERT);
     for (int round = 0; round < ROUNDS; round++) {
       for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
         record("updateAndAddRecord", workload, false, DEFAULT_CACHE, LAYOUTS);
@@ -68,11 +68,17 @@ public final class Report {
     }
   }
 
-  private void record(String benchmark, Workload workload, boolean skewed, String cache, List<Manager> managers)
+  private void record(
+      String benchmark, Workload workload, boolean skewed, String cache, List<Manager> managers)
       throws RunnerException {
     for (Manager manager : managers) {
       table.add(
-          "`%s`, ns: %s%s%s".formatted(benchmark, workload.label, skewed ? ", skewed" : "", cache.equals(DEFAULT_CACHE) ? "" : ", cache of " + cache),
+          "`%s`, ns: %s%s%s"
+              .formatted(
+                  benchmark,
+                  workload.label,
+                  skewed ? ", skewed" : "",
+                  cache.equals(DEFAULT_CACHE) ? "" : ", cache of " + cache),
           manager,
           Forks.jmh(
               "RecordBenchmarks." + benchmark,
@@ -131,13 +137,17 @@ public final class Report {
   }
 
   private void growth() throws IOException, InterruptedException {
-    for (String name : System.getProperty("workloads", "LONG,UUID_TEXT,TEXT_100").split(",")) {
+    for (String name : listed("workloads", "LONG,UUID_TEXT,TEXT_100")) {
       Workload workload = Workload.valueOf(name);
       Forks.scenario(Scenario.BUILD_LARGE, workload, Manager.STOCK, HEAP_GIGABYTES);
-      for (String manager : System.getProperty("managers", "KIT,COMPACT").split(",")) {
+      for (String manager : listed("managers", "KIT,COMPACT")) {
         scenario(Scenario.LARGE, workload, Manager.valueOf(manager), 2);
       }
     }
+  }
+
+  private static List<String> listed(String property, String fallback) {
+    return Splitter.on(',').splitToList(System.getProperty(property, fallback));
   }
 
   private void churn() throws IOException, InterruptedException {

@@ -1,17 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
-import java.util.EnumSet;
-import java.util.Set;
-
 import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Samples by row and manager, printed as Markdown with medians and ratios. */
@@ -37,8 +36,12 @@ final class ResultTable {
           for (Manager manager : managers) {
             List<Double> own = samples.getOrDefault(manager, List.of());
             boolean competes = manager != Manager.STOCK && manager != Manager.NO_UPSERT;
-            String ratio = competes ? ratio(samples.getOrDefault(Manager.STOCK, List.of()), own) : "";
-            text.append(' ').append(medianText(own)).append(ratio.isEmpty() ? "" : ": " + ratio).append(" |");
+            String ratio =
+                competes ? ratio(samples.getOrDefault(Manager.STOCK, List.of()), own) : "";
+            text.append(' ')
+                .append(medianText(own))
+                .append(ratio.isEmpty() ? "" : ": " + ratio)
+                .append(" |");
           }
           text.append('\n');
         });

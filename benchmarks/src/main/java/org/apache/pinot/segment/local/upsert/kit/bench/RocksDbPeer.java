@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -7,9 +9,6 @@ import java.nio.file.Path;
 import java.util.SplittableRandom;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
-
-import static com.google.common.base.Preconditions.checkState;
-
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.FlushOptions;
@@ -46,7 +45,10 @@ final class RocksDbPeer {
         FlushOptions flush = new FlushOptions();
         RocksDB map =
             RocksDB.open(
-                options.setCreateIfMissing(true).setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter)),
+                options
+                    .setCreateIfMissing(true)
+                    .setTableFormatConfig(
+                        new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter)),
                 directory.toString())) {
       writes.setDisableWAL(true);
       long nanos = 0;
@@ -56,10 +58,15 @@ final class RocksDbPeer {
       Meters.report("Load, ns a key", (double) nanos / Fixture.KEYS);
       map.flush(flush.setWaitForFlush(true));
       map.compactRange();
-      Meters.report("Bytes a key in files", (double) FileUtils.sizeOfDirectory(directory.toFile()) / Fixture.KEYS);
+      Meters.report(
+          "Bytes a key in files",
+          (double) FileUtils.sizeOfDirectory(directory.toFile()) / Fixture.KEYS);
       update(map, writes);
       Meters.report("Update in the index, ns", update(map, writes));
-      Meters.report("Bytes a key in the cache and filters", (double) (cache.getUsage() + map.getLongProperty("rocksdb.estimate-table-readers-mem")) / Fixture.KEYS);
+      Meters.report(
+          "Bytes a key in the cache and filters",
+          (double) (cache.getUsage() + map.getLongProperty("rocksdb.estimate-table-readers-mem"))
+              / Fixture.KEYS);
     } catch (RocksDBException e) {
       throw new IOException(e);
     } finally {
@@ -75,12 +82,18 @@ final class RocksDbPeer {
     return (double) nanos / UPDATES;
   }
 
-  /** Reads the key's entry and writes the next, as an upsert must, and returns how long that took. */
-  private long move(RocksDB map, WriteOptions writes, long number, boolean exists) throws RocksDBException {
+  /**
+   * Reads the key's entry and writes the next, as an upsert must, and returns how long that took.
+   */
+  private long move(RocksDB map, WriteOptions writes, long number, boolean exists)
+      throws RocksDBException {
     byte[] key = new PrimaryKey(workload.key(number)).asBytes();
     long start = System.nanoTime();
     checkState((map.get(key, value.array()) != RocksDB.NOT_FOUND) == exists);
-    map.put(writes, key, value.putLong(0, clock).putLong(Long.BYTES, Fixture.START_TIME + clock++).array());
+    map.put(
+        writes,
+        key,
+        value.putLong(0, clock).putLong(Long.BYTES, Fixture.START_TIME + clock++).array());
     return System.nanoTime() - start;
   }
 }

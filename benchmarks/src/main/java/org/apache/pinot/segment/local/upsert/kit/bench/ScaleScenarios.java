@@ -4,16 +4,13 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.PrimitiveIterator;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -118,9 +115,13 @@ final class ScaleScenarios {
         Meters.report("Longest event " + where + ", ms", stream.takeLongestMillis());
         String limitFile = System.getProperty("memoryLimitFile");
         if (spills && limitFile != null) {
-          Meters.underCap(Path.of(limitFile),
+          Meters.underCap(
+              Path.of(limitFile),
               Meters.residentBytes() + table.kitStats().spilledBytes() / 2,
-              () -> Meters.report("Update with half of the pages cached, ns", stream.nanosPerUpdate(keys, SAMPLE / 50)));
+              () ->
+                  Meters.report(
+                      "Update with half of the pages cached, ns",
+                      stream.nanosPerUpdate(keys, SAMPLE / 50)));
         }
       }
     }

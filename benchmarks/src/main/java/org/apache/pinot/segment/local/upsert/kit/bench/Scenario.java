@@ -11,14 +11,17 @@ public enum Scenario {
   BESIDE_LOAD,
   COMMIT,
   COMMIT_COMPACTED,
-  LOAD_SUPERSEDED, PEER, BUILD_LARGE, LARGE,
+  LOAD_SUPERSEDED,
+  PEER,
+  BUILD_LARGE,
+  LARGE,
   CHURN_BY_TTL,
   CHURN_BY_DROPS,
   SPILL;
 
   private static final int MULTIPLE = Integer.getInteger("multiple", 20);
 
- /** Takes a scenario, a workload and a manager. */
+  /** Takes a scenario, a workload and a manager. */
   public static void main(String[] arguments) throws IOException {
     valueOf(arguments[0]).run(Workload.valueOf(arguments[1]), Manager.valueOf(arguments[2]));
     // Pinot's metrics keep threads alive.

@@ -98,7 +98,8 @@ final class SegmentScenarios {
         stream.nanosPerUpdate(Fixture.KEYS, 100);
       }
       load.join();
-      Meters.report("Longest event beside a load, collections aside, ms", stream.takeLongestMillis());
+      Meters.report(
+          "Longest event beside a load, collections aside, ms", stream.takeLongestMillis());
     }
   }
 
@@ -135,6 +136,6 @@ final class SegmentScenarios {
 
   private void reportLoad(String name, BenchTable table, Runnable load) {
     Meters.report(name, Meters.nanosOf(load) / Fixture.KEYS);
- checkState(table.keyCount() == Fixture.distinctKeys(workload));
+    checkState(table.keyCount() == Fixture.distinctKeys(workload));
   }
 }

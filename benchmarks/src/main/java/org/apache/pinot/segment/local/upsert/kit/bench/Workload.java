@@ -23,9 +23,9 @@ public enum Workload {
   HASHED("UUID text, MURMUR3"),
   TEXT("24-byte text"),
   TEXT_100("100-byte text"),
- LONG_TEXT("200-byte text"),
- LONG_SUPERSEDED("LONG, nine rows of ten superseded"),
- UUID_SUPERSEDED("UUID text, nine rows of ten superseded"),
+  LONG_TEXT("200-byte text"),
+  LONG_SUPERSEDED("LONG, nine rows of ten superseded"),
+  UUID_SUPERSEDED("UUID text, nine rows of ten superseded"),
   COMPOSITE("LONG and short text"),
   PARTIAL("2 of 20 columns set, dictionary-encoded"),
   PARTIAL_RAW("2 of 20 columns set, 6 raw and compressed");
@@ -63,7 +63,7 @@ public enum Workload {
       case LONG, LONG_SUPERSEDED -> new Object[] {mixed};
       case TEXT -> new Object[] {"account-" + HexFormat.of().toHexDigits(mixed)};
       case TEXT_100 -> new Object[] {"/".repeat(84) + HexFormat.of().toHexDigits(mixed)};
- case LONG_TEXT -> new Object[] {"/".repeat(184) + HexFormat.of().toHexDigits(mixed)};
+      case LONG_TEXT -> new Object[] {"/".repeat(184) + HexFormat.of().toHexDigits(mixed)};
       case COMPOSITE -> new Object[] {mixed, "tenant" + number % 100};
       default -> new Object[] {new UUID(mixed, HashCommon.murmurHash3(mixed)).toString()};
     };
@@ -130,9 +130,9 @@ public enum Workload {
         new UpsertConfig(isPartial() ? UpsertConfig.Mode.PARTIAL : UpsertConfig.Mode.FULL);
     upsert.setHashFunction(this == HASHED ? HashFunction.MURMUR3 : HashFunction.NONE);
     if (manager == Manager.COMPACT) {
- upsert.setMetadataManagerConfigs(Map.of("index.layout", "compact"));
- }
- if (manager == Manager.KIT || manager == Manager.COMPACT) {
+      upsert.setMetadataManagerConfigs(Map.of("index.layout", "compact"));
+    }
+    if (manager == Manager.KIT || manager == Manager.COMPACT) {
       upsert.setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
     }
     return new TableConfigBuilder(TableType.REALTIME)

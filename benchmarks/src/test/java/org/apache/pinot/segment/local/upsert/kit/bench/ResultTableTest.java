@@ -13,6 +13,9 @@ class ResultTableTest {
     table.add("load", Manager.KIT, List.of(300.0, 200.0, 600.0));
     table.add("spill", Manager.KIT, List.of(0.5));
     assertThat(table.toMarkdown())
-        .contains("| Work | Stock | Exact |", "| load | 1,200 | 300: 4.0× (3.0 to 6.0) |", "| spill |  | 0.50 |");
+        .contains(
+            "| Work | Stock | Exact |",
+            "| load | 1,200 | 300: 4.0× (3.0 to 6.0) |",
+            "| spill |  | 0.50 |");
   }
 }

@@ -154,8 +154,8 @@ class DocsTest {
         }
         table.upsert.setAll((ObjectNode) member.getValue());
       } else if (name.equals("fieldConfigList")) {
- table.config.setAll(alone);
- } else if (JsonText.fieldsOf(TableConfig.class).contains(name)) {
+        table.config.setAll(alone);
+      } else if (JsonText.fieldsOf(TableConfig.class).contains(name)) {
         JsonText.MAPPER.readerForUpdating(table.config).readValue(alone);
       } else if (name.endsWith("FieldSpecs")) {
         JsonText.MAPPER.readerForUpdating(table.schema).readValue(alone);

@@ -4,7 +4,9 @@ import com.google.common.primitives.Ints;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 
-/** A handle on a key of a compact index, which is live in its whole part or its table, or neither. */
+/**
+ * A handle on a key of a compact index, which is live in its whole part or its table, or neither.
+ */
 final class CompactEntry implements IndexEntry {
   /** For a whole key that has moved to the table. It is never live. */
   static final long MOVED = 1;

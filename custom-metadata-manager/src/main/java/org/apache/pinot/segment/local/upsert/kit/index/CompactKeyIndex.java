@@ -7,10 +7,12 @@ import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /**
- * The index that holds part of each key's hash, and confirms a match by reading the key from its row.
+ * The index that holds part of each key's hash, and confirms a match by reading the key from its
+ * row.
  *
  * <pre>
  * 42 bits  the fingerprint: the first bits of the key's hash
@@ -19,9 +21,9 @@ import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
  * then     a counter of 32 bits, if the index has one
  * </pre>
  *
- * <p>A slot has 10 bytes, and shards are 80 to 92% full. They are ordered and split as those of
- * {@link ExactKeyIndex} are. Comparison values are read from the rows too. Among a billion keys, one
- * lookup in 4,000 reads a row of another key.
+ * <p>A slot has 10 bytes, and shards are 81 to 92% full. They are ordered and split as those of
+ * {@link ExactKeyIndex} are. Comparison values are read from the rows too. Among a billion keys,
+ * one lookup in 4,000 reads a row of another key.
  *
  * <p>A row that is being consumed may not be written yet, and one whose segment is away cannot be
  * read. Keys at such rows are held whole, in an exact index, until {@link #shed} moves them back.
@@ -34,22 +36,28 @@ public final class CompactKeyIndex implements KeyIndex {
   private final ExactKeyIndex wholeKeys;
   private final CompactTable table;
 
-  // Written so that the compiler keeps the reads of touch().
-  @SuppressWarnings("UnusedVariable")
-  private long touched;
+  private final Prefetcher prefetcher = new Prefetcher();
 
-  /** Fewer fingerprint bits than {@link #FINGERPRINT_BITS} only make collisions common, for tests. */
+  /**
+   * Fewer fingerprint bits than {@link #FINGERPRINT_BITS} only make collisions common, for tests.
+   */
   public CompactKeyIndex(
-      PagePool pool, boolean comparisonIsBlob, boolean hasCounter, int fingerprintBits, IndexOwner owner) {
+      PagePool pool,
+      boolean comparisonIsBlob,
+      boolean hasCounter,
+      int fingerprintBits,
+      IndexOwner owner) {
     this.owner = owner;
     this.hasCounter = hasCounter;
     wholeKeys = new ExactKeyIndex(pool, comparisonIsBlob, hasCounter, new AlwaysAsked(owner));
-    table = new CompactTable(pool, hasCounter, fingerprintBits, owner, () -> size() > owner.liveEntries());
+    table =
+        new CompactTable(
+            pool, hasCounter, fingerprintBits, owner, () -> size() > owner.liveEntries());
   }
 
   /** What a key costs on average in a large index. */
   public static double bytesPerKey(boolean hasCounter) {
-    return SlotArray.slotBytes(hasCounter) / CompactShard.AVERAGE_LOAD;
+    return SlotArray.slotBytes(hasCounter) / Density.COMPACT.average();
   }
 
   @Override
@@ -78,12 +86,11 @@ public final class CompactKeyIndex implements KeyIndex {
     if (wholeKeys.size() > 0) {
       wholeKeys.touch(keys, count);
     }
-    long sum = 0;
     for (int i = 0; i < count; i++) {
       long fingerprint = table.fingerprintOf(keys[i].hash());
-      sum += table.shardOf(fingerprint).touch(fingerprint);
+      table.shardOf(fingerprint).touch(fingerprint, prefetcher);
     }
-    touched = sum;
+    prefetcher.run();
   }
 
   @Override
@@ -103,6 +110,16 @@ public final class CompactKeyIndex implements KeyIndex {
           });
       return scan.hasNext();
     };
+  }
+
+  @Override
+  public void expectManyKeys() {
+    table.expectManyKeys();
+  }
+
+  @Override
+  public BooleanSupplier trim() {
+    return table.trim();
   }
 
   private void moveToTable(IndexEntry whole) {
@@ -137,7 +154,7 @@ public final class CompactKeyIndex implements KeyIndex {
       }
       long fingerprint = nextFingerprint;
       CompactShard shard = table.shardOf(fingerprint);
-      nextFingerprint += 2 * (1L << (Long.SIZE - 1 - shard.depth));
+      nextFingerprint = ShardDirectory.nextHash(fingerprint, shard.depth);
       isDone = nextFingerprint == 0;
       int live = 0;
       for (int slot = 0; slot < shard.length(); slot++) {

@@ -1,8 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import java.util.function.IntPredicate;
+import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The fingerprints that share their first {@code depth} bits, in order, with gaps. A slot's word is
@@ -10,14 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class CompactShard {
   static final long NUMBER_MASK = (1L << LocationBlocks.NUMBER_BITS) - 1;
-  static final double LOAD_AFTER_GROWTH = 0.80;
-  static final double MAX_LOAD = 0.92;
-  static final double AVERAGE_LOAD = 0.85;
 
   private static final int OVERFLOW_SLOTS = 96;
 
   final int depth;
   final SlotArray slots;
+
+  boolean isLoose;
 
   private int homes;
   private int limit;
@@ -29,11 +28,12 @@ final class CompactShard {
     this.slots = slots;
   }
 
-  void allocate(int entries, double load) {
+  void allocate(int entries, double load, Density density) {
+    isLoose = density == Density.LOOSE;
     slots.ensureLength((int) (entries / load) + OVERFLOW_SLOTS);
     length = slots.length();
     homes = length - OVERFLOW_SLOTS;
-    limit = Math.max(entries, (int) (homes * MAX_LOAD));
+    limit = Math.max(entries, (int) (homes * density.upper));
   }
 
   int size() {
@@ -49,13 +49,16 @@ final class CompactShard {
   }
 
   private int homeOf(long fingerprint) {
-    return (int) (((fingerprint << depth >>> Integer.SIZE) * homes) >>> Integer.SIZE);
+    return SlotArray.homeOf(fingerprint, depth, homes);
   }
 
-  /** Reads where the probe starts and the next cache line, for the sake of the cache. */
-  long touch(long fingerprint) {
-    int home = homeOf(fingerprint);
-    return length == 0 ? 0 : slots.getWord(home) + slots.getWord(home + 6) + slots.getWord(home + 12);
+  /** Notes where the probe starts, and the next cache line. */
+  void touch(long fingerprint, Prefetcher prefetcher) {
+    if (length > 0) {
+      int home = homeOf(fingerprint);
+      prefetcher.add(slots, home);
+      prefetcher.add(slots, home + 6);
+    }
   }
 
   /** The first slot with this fingerprint, or else the one where it belongs. */
@@ -92,23 +95,27 @@ final class CompactShard {
     return slot;
   }
 
-  int count(int from, int to, IntPredicate keeps) {
+  /** Counts the slots of a run that are not marked as dead. */
+  int count(int from, int to) {
     int count = 0;
     for (int slot = from; slot < to; slot++) {
-      long word = slots.getWord(slot);
-      count += word != 0 && keeps.test((int) (word & NUMBER_MASK)) ? 1 : 0;
+      count += (slots.getWord(slot) & NUMBER_MASK) > LocationBlocks.DEAD ? 1 : 0;
     }
     return count;
   }
 
-  /** Fills this empty shard from a run of the source's slots; without a test, with all of them. */
-  void fill(CompactShard source, int from, int to, @Nullable IntPredicate keeps) {
-    size =
-        slots.fill(
-            source.slots,
-            from,
-            to,
-            word -> keeps == null || keeps.test((int) (word & NUMBER_MASK)) ? homeOf(word & ~NUMBER_MASK) : -1);
+  void markDead(IntPredicate isLive) {
+    for (int slot = 0; slot < length; slot++) {
+      long word = slots.getWord(slot);
+      if (word != 0 && !isLive.test((int) (word & NUMBER_MASK))) {
+        slots.set(slot, (word & ~NUMBER_MASK) | LocationBlocks.DEAD, 0);
+      }
+    }
+  }
+
+  /** Fills this empty shard from a run of the source's slots, leaving out those marked as dead. */
+  void fill(CompactShard source, int from, int to) {
+    size = slots.fill(source.slots, from, to, depth, homes, NUMBER_MASK - LocationBlocks.DEAD);
     length = slots.length();
   }
 }

@@ -1,16 +1,17 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import java.util.Arrays;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntPredicate;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /** The shards of a compact index, which grow, split and shrink one at a time. */
 final class CompactTable {
-  private static final int SPLIT_SLOTS = 1 << 17;
+  private static final int SPLIT_ENTRIES = 100_000;
+
+  /** Deeper, a home would depend on bits that are not the fingerprint's. */
+  private static final int MAX_DEPTH = 22;
 
   final LocationBlocks blocks;
 
@@ -23,9 +24,14 @@ final class CompactTable {
   private final BooleanSupplier hasDeadSlots;
   private final ShardDirectory<CompactShard> directory;
   private long size;
+  private Density density = Density.COMPACT;
 
   CompactTable(
-      PagePool pool, boolean hasCounter, int fingerprintBits, IndexOwner owner, BooleanSupplier hasDeadSlots) {
+      PagePool pool,
+      boolean hasCounter,
+      int fingerprintBits,
+      IndexOwner owner,
+      BooleanSupplier hasDeadSlots) {
     this.pool = pool;
     this.hasCounter = hasCounter;
     this.fingerprintBits = fingerprintBits;
@@ -48,6 +54,24 @@ final class CompactTable {
 
   CompactShard shardOf(long fingerprint) {
     return directory.shardOf(fingerprint);
+  }
+
+  void expectManyKeys() {
+    density = Density.LOOSE;
+  }
+
+  BooleanSupplier trim() {
+    density = Density.COMPACT;
+    long[] next = {0};
+    return () -> {
+      long fingerprint = next[0];
+      CompactShard shard = shardOf(fingerprint);
+      next[0] = ShardDirectory.nextHash(fingerprint, shard.depth);
+      if (shard.isLoose && density != Density.LOOSE) {
+        rebuild(fingerprint, 0, false);
+      }
+      return next[0] != 0;
+    };
   }
 
   /** Gets the memory for one more entry, and says whether slots have moved. */
@@ -79,22 +103,27 @@ final class CompactTable {
 
   long locationAt(CompactShard shard, int slot) {
     int number = (int) (shard.slots.getWord(slot) & CompactShard.NUMBER_MASK);
-    return number == LocationBlocks.DEAD ? 0 : blocks.locationOf(number, shard.slots.getShort(slot));
+    return number == LocationBlocks.DEAD
+        ? 0
+        : blocks.locationOf(number, shard.slots.getShort(slot));
   }
 
   void relocate(CompactShard shard, int slot, long location) {
     int number = location == 0 ? LocationBlocks.DEAD : blocks.numberOf(location);
-    shard.slots.set(slot, shard.slots.getWord(slot) & ~CompactShard.NUMBER_MASK | number, (int) location);
+    shard.slots.set(
+        slot, (shard.slots.getWord(slot) & ~CompactShard.NUMBER_MASK) | number, (int) location);
   }
 
   /** Copies a shard into one new one, or two. If memory runs out, the old one is untouched. */
   void rebuild(long fingerprint, int room, boolean dropsDead) {
     CompactShard old = shardOf(fingerprint);
-    IntPredicate keeps = dropsDead ? blocks::isLive : null;
+    if (dropsDead) {
+      old.markDead(blocks::isLive);
+    }
     int[] bounds = {0, old.middleSlot(), old.length()};
     int[] halves = {old.size(), 0};
     if (dropsDead || shouldSplit(old, old.size())) {
-      Arrays.setAll(halves, i -> old.count(bounds[i], bounds[i + 1], keeps == null ? any -> true : keeps));
+      Arrays.setAll(halves, i -> old.count(bounds[i], bounds[i + 1]));
     }
     int live = halves[0] + halves[1];
     boolean split = shouldSplit(old, live);
@@ -104,8 +133,9 @@ final class CompactTable {
       for (int i = 0; i < shards.length; i++) {
         int entries = room + (split ? halves[i] : live);
         if (entries > 0) {
-          shards[i].allocate(entries, split ? staggeredLoad() : CompactShard.LOAD_AFTER_GROWTH);
-          shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2], live < old.size() ? keeps : null);
+          shards[i].allocate(
+              entries, split || room == 0 ? density.staggered() : density.lower, density);
+          shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2]);
         }
       }
     } catch (IndexMemoryError e) {
@@ -114,17 +144,12 @@ final class CompactTable {
     }
     old.slots.release();
     directory.replace(fingerprint, old.depth, shards);
-    size += live - old.size();
+    size += Arrays.stream(shards).mapToInt(CompactShard::size).sum() - old.size();
     changes++;
   }
 
   private boolean shouldSplit(CompactShard shard, int entries) {
-    return entries > SPLIT_SLOTS * CompactShard.LOAD_AFTER_GROWTH && shard.depth < fingerprintBits - 1;
-  }
-
-  /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
-  private static double staggeredLoad() {
-    return ThreadLocalRandom.current().nextDouble(CompactShard.LOAD_AFTER_GROWTH, CompactShard.MAX_LOAD);
+    return entries > SPLIT_ENTRIES && shard.depth < Math.min(MAX_DEPTH, fingerprintBits - 1);
   }
 
   private CompactShard newShard(int depth) {

@@ -1,15 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-
-import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 
 /**
  * The index that holds every key whole, in native memory.
@@ -32,13 +32,12 @@ public final class ExactKeyIndex implements KeyIndex {
   private final IndexOwner owner;
   private final List<ShardDirectory<Shard>> directories = new ArrayList<>();
   private long size;
+  private Density density = Density.EXACT;
 
   /** Counts the times that slots have moved, so that a handle knows when to look again. */
   private long shifts;
 
-  // Written so that the compiler keeps the reads of touch().
-  @SuppressWarnings("UnusedVariable")
-  private long touched;
+  private final Prefetcher prefetcher = new Prefetcher();
 
   public ExactKeyIndex(
       PagePool pool, boolean comparisonIsBlob, boolean hasCounter, IndexOwner owner) {
@@ -68,11 +67,10 @@ public final class ExactKeyIndex implements KeyIndex {
 
   @Override
   public void touch(EncodedKey[] keys, int count) {
-    long sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += directoryOf(keys[i]).shardOf(keys[i].hash()).touch(keys[i]);
+      directoryOf(keys[i]).shardOf(keys[i].hash()).touch(keys[i], prefetcher);
     }
-    touched = sum;
+    prefetcher.run();
   }
 
   @Override
@@ -83,6 +81,25 @@ public final class ExactKeyIndex implements KeyIndex {
   @Override
   public BooleanSupplier shed(Predicate<IndexEntry> isSettled) {
     return () -> false;
+  }
+
+  @Override
+  public void expectManyKeys() {
+    density = Density.LOOSE;
+  }
+
+  @Override
+  public BooleanSupplier trim() {
+    density = Density.EXACT;
+    ShardScan shards = new ShardScan();
+    return () -> {
+      ShardDirectory<Shard> directory = directories.get(shards.form);
+      long hash = shards.nextHash;
+      if (shards.next().isLoose && density != Density.LOOSE) {
+        rebuild(directory, hash, 0);
+      }
+      return shards.hasNext();
+    };
   }
 
   /** The hash of the key that a walk of this index is visiting. */
@@ -103,7 +120,7 @@ public final class ExactKeyIndex implements KeyIndex {
   private void rebuild(ShardDirectory<Shard> directory, long hash, int room) {
     Shard old = directory.shardOf(hash);
     IndexOwner filter = size > owner.liveEntries() ? owner : IndexOwner.KEEPS_ALL;
-    Shard[] replacements = new ShardRebuild(old, pool, filter).run(room);
+    Shard[] replacements = new ShardRebuild(old, pool, filter, density).run(room);
     directory.replace(hash, old.depth, replacements);
     size += Arrays.stream(replacements).mapToInt(Shard::size).sum() - old.size();
     shifts++;
@@ -168,7 +185,7 @@ public final class ExactKeyIndex implements KeyIndex {
     @Override
     public void put(ComparisonValue value, long location) {
       reserve(value, location);
- if (slot >= 0) {
+      if (slot >= 0) {
         shard.update(slot, value, location);
       } else {
         slot = ~slot;
@@ -219,15 +236,20 @@ public final class ExactKeyIndex implements KeyIndex {
       return form < directories.size();
     }
 
+    Shard next() {
+      Shard shard = directories.get(form).shardOf(nextHash);
+      nextHash = ShardDirectory.nextHash(nextHash, shard.depth);
+      if (nextHash == 0) {
+        form++;
+      }
+      return shard;
+    }
+
     @Override
     public void step(Consumer<IndexEntry> visitor) {
       ShardDirectory<Shard> directory = directories.get(form);
       long hash = nextHash;
-      Shard shard = directory.shardOf(hash);
-      nextHash += 2 * (1L << (Long.SIZE - 1 - shard.depth));
-      if (nextHash == 0) {
-        form++;
-      }
+      Shard shard = next();
       entry.shard = shard;
       entry.shiftsSeen = shifts;
       int live = 0;

@@ -28,8 +28,10 @@ public interface IndexOwner {
         }
       };
 
-  /** An entry that is not live may be discarded. A location's lowest 16 bits make no difference,
- * and those of 0 to 65535 never are live. */
+  /**
+   * An entry that is not live may be discarded. A location's lowest 16 bits make no difference, and
+   * those of 0 to 65535 never are live.
+   */
   boolean isLive(long location);
 
   /** While the index holds no more than this, it need ask about no entry. */
@@ -38,8 +40,8 @@ public interface IndexOwner {
   /** Confirms a key from its row: false only if the row can be read and has another key. */
   boolean mayHold(long location, EncodedKey key);
 
-  /** Whether the row can be read for as long as its location is live, so its key need not be held. */
+  /**
+   * Whether the row can be read for as long as its location is live, so its key need not be held.
+   */
   boolean canConfirm(long location);
-
-  
 }

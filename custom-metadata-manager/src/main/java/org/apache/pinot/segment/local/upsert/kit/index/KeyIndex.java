@@ -1,9 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
@@ -38,12 +37,18 @@ public interface KeyIndex {
 
   /**
    * Starts to let go of the whole keys that their rows can confirm. Each call takes a short step,
- * which may need memory, and says whether there are more.
+   * which may need memory, and says whether there are more.
    *
    * @param isSettled whether an entry will be relocated only to rows that can be confirmed, and has
    *     its row's comparison value
    */
   BooleanSupplier shed(Predicate<IndexEntry> isSettled);
+
+  /** Trades up to a fifth more memory for speed, until the next {@link #trim}. */
+  void expectManyKeys();
+
+  /** Starts to give that memory back, in steps as {@link #shed} takes them. */
+  BooleanSupplier trim();
 
   /** Whether a walk would give back much, given how many entries are live. */
   default boolean isWorthScanning(long liveEntries) {

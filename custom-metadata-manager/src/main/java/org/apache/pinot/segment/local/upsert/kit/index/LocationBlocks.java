@@ -1,10 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
-
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 
 /**
  * Shortens locations to 38 bits. Those that differ only in their lowest 16 bits are a block, and a
@@ -59,7 +58,11 @@ final class LocationBlocks {
 
   /** The blocks that will never be live again. */
   long[] gone() {
-    return numbers.keySet().longStream().filter(block -> !owner.isLive(block << OFFSET_BITS)).toArray();
+    return numbers
+        .keySet()
+        .longStream()
+        .filter(block -> !owner.isLive(block << OFFSET_BITS))
+        .toArray();
   }
 
   boolean areMostlyGone() {

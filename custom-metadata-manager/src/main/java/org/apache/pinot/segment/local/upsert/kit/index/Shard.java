@@ -10,6 +10,7 @@ import java.util.Arrays;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 
 /**
@@ -17,9 +18,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.Region;
  * named by the index of its first word. Probes do not wrap: the last slot is always empty.
  */
 final class Shard {
-  static final double LOAD_AFTER_GROWTH = 0.76;
-  static final double MAX_LOAD = 0.90;
-  static final double AVERAGE_LOAD = 0.82;
+
   private static final int OVERFLOW_SLOTS = 48;
 
   /** No offset. A comparison value that happens to equal it is merely read from its row. */
@@ -29,6 +28,7 @@ final class Shard {
   final int depth;
   final Region slots;
   Blobs blobs;
+  boolean isLoose;
   private int homes;
   private int limit;
   private int size;
@@ -41,10 +41,11 @@ final class Shard {
     blobs = new Blobs(pool.newRegion());
   }
 
-  void allocate(int entries, double load) {
+  void allocate(int entries, double load, Density density) {
+    isLoose = density == Density.LOOSE;
     growTo(((long) (entries / load) + OVERFLOW_SLOTS) * format.slotBytes());
     homes = endWord / format.words - OVERFLOW_SLOTS;
-    limit = Math.max(entries, (int) (homes * MAX_LOAD));
+    limit = Math.max(entries, (int) (homes * density.upper));
   }
 
   private void growTo(long bytes) {
@@ -85,13 +86,13 @@ final class Shard {
     return (int) (((hash << depth >>> Integer.SIZE) * homes) >>> Integer.SIZE) * format.words;
   }
 
-  /** Reads where the key's probe starts and the next cache line, for the sake of the cache. */
-  long touch(EncodedKey key) {
-    if (size == 0) {
-      return 0;
+  /** Notes where the key's probe starts, and the next cache line. */
+  void touch(EncodedKey key, Prefetcher prefetcher) {
+    if (size > 0) {
+      int home = homeOf(key.hash() & format.hashMask);
+      prefetcher.add(slots, home);
+      prefetcher.add(slots, home + 8);
     }
-    int home = homeOf(key.hash() & format.hashMask);
-    return slots.getWord(home) + slots.getWord(home + 8) + slots.getWord(home + 16);
   }
 
   /** The key's slot or, if it is absent, the complement of the slot where it belongs. */

@@ -41,4 +41,9 @@ final class ShardDirectory<S> {
     // Two shifts, because Java would take a shift by 64 for none.
     return (int) (hash >>> 1 >>> (Long.SIZE - 1 - depth));
   }
+
+  /** The first hash of the shard after one of this depth; 0 after the last. */
+  static long nextHash(long firstHash, int shardDepth) {
+    return firstHash + 2 * (1L << (Long.SIZE - 1 - shardDepth));
+  }
 }

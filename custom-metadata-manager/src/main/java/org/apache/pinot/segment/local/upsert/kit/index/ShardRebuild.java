@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import java.util.Arrays;
-import java.util.concurrent.ThreadLocalRandom;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 
@@ -18,8 +17,10 @@ final class ShardRebuild {
   private final Shard old;
   private final PagePool pool;
   private final IndexOwner owner;
+  private final Density density;
 
-  ShardRebuild(Shard old, PagePool pool, IndexOwner owner) {
+  ShardRebuild(Shard old, PagePool pool, IndexOwner owner, Density density) {
+    this.density = density;
     this.old = old;
     this.pool = pool;
     this.owner = owner;
@@ -55,7 +56,8 @@ final class ShardRebuild {
       for (int i = 0; i < shards.length; i++) {
         int entries = room + (split ? halves[i] : live);
         if (entries > 0) {
-          shards[i].allocate(entries, split ? staggeredLoad() : Shard.LOAD_AFTER_GROWTH);
+          shards[i].allocate(
+              entries, split || room == 0 ? density.staggered() : density.lower, density);
         }
         shards[i].fill(
             old,
@@ -82,12 +84,7 @@ final class ShardRebuild {
   private boolean shouldSplit(int live) {
     long liveBlobBytes = (long) old.blobs.usedBytes() * live / Math.max(1, old.size());
     return canSplit(old)
-        && (live / Shard.LOAD_AFTER_GROWTH * old.format.slotBytes() > SPLIT_SLOT_BYTES
+        && (live / Density.EXACT.lower * old.format.slotBytes() > SPLIT_SLOT_BYTES
             || liveBlobBytes > SPLIT_BLOB_BYTES * 3L / 4);
-  }
-
-  /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
-  private static double staggeredLoad() {
-    return ThreadLocalRandom.current().nextDouble(Shard.LOAD_AFTER_GROWTH, Shard.MAX_LOAD);
   }
 }

@@ -31,7 +31,7 @@ public final class SlotFormat {
 
   /** What a key costs on average in a large index. */
   public double bytesPerKey(int keyBytes, int comparisonBytes) {
-    return slotBytes() / Shard.AVERAGE_LOAD
+    return slotBytes() / Density.EXACT.average()
         + (keyIsBlob() ? Blobs.sizeOf(keyBytes) : 0)
         + (comparisonIsBlob ? Blobs.sizeOf(comparisonBytes) : 0);
   }

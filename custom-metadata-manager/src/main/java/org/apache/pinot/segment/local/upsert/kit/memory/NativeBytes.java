@@ -1,9 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
-import java.util.Objects;
-
 import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.BYTE_ARRAY_START;
 import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
+
+import java.util.Objects;
 
 /**
  * A copy of some bytes in native memory, with numbers in the machine's order. A read out of bounds

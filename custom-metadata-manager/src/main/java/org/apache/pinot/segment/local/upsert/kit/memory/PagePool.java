@@ -14,11 +14,15 @@ import org.jspecify.annotations.Nullable;
  * emptied and returned. The pool and its regions are used by one thread at a time.
  */
 public final class PagePool implements AutoCloseable {
-  private static final int IDLE_PAGES_KEPT = 64;
+  private static final int IDLE_PAGES_KEPT = 32;
+  private static final int PAGES_MOVED_IN_A_STEP = 32;
 
   private final MemoryBudget budget;
   private final List<Slab> slabs = new ArrayList<>();
   private boolean closed;
+
+  /** The slab that is being emptied, which gives out no page. */
+  private @Nullable Slab draining;
 
   public PagePool(MemoryBudget budget) {
     this.budget = budget;
@@ -54,7 +58,7 @@ public final class PagePool implements AutoCloseable {
 
   private @Nullable Page takeIdle(boolean spilled) {
     for (Slab slab : slabs) {
-      if (!slab.idle.isEmpty() && slab.isSpilled() == spilled) {
+      if (slab != draining && !slab.idle.isEmpty() && slab.isSpilled() == spilled) {
         return slab.idle.pop();
       }
     }
@@ -63,7 +67,7 @@ public final class PagePool implements AutoCloseable {
 
   private Page cut(boolean spilled) {
     for (Slab slab : slabs) {
-      if (!slab.isFullyCut() && slab.isSpilled() == spilled) {
+      if (slab != draining && !slab.isFullyCut() && slab.isSpilled() == spilled) {
         return slab.cut();
       }
     }
@@ -73,32 +77,42 @@ public final class PagePool implements AutoCloseable {
   }
 
   /**
-   * If much of the pool is idle, returns its idlest slab to the system.
+   * If more than a little of the pool is idle, takes a short step towards returning its idlest slab
+   * to the system.
    *
-   * @return whether a slab was returned, so that another call may return one more
+   * @return whether another call may do more
    */
   public boolean shrink() {
-    int idle = slabs.stream().mapToInt(slab -> slab.idle.size()).sum();
-    int cut = slabs.stream().mapToInt(slab -> slab.pages.size()).sum();
-    if (slabs.isEmpty() || (idle < cut && idle <= Math.max(IDLE_PAGES_KEPT, cut / 8))) {
+    Slab slab = draining != null ? draining : idlestIfWorthwhile();
+    draining = slab;
+    if (slab == null) {
       return false;
     }
-    Slab idlest = Collections.max(slabs, Comparator.comparingInt(slab -> slab.idle.size()));
-    slabs.remove(idlest);
+    int moved = 0;
     try {
-      for (Page page : idlest.pages) {
-        if (page.owner != null) {
+      for (Page page : slab.pages) {
+        if (page.owner != null && moved++ < PAGES_MOVED_IN_A_STEP) {
           page.owner.move(page, take());
         }
       }
-    } finally {
-      if (idlest.isUnused()) {
-        idlest.free();
-      } else {
-        slabs.add(idlest);
-      }
+    } catch (IndexMemoryError e) {
+      draining = null;
+      throw e;
+    }
+    if (slab.isUnused()) {
+      draining = null;
+      slabs.remove(slab);
+      slab.free();
     }
     return true;
+  }
+
+  private @Nullable Slab idlestIfWorthwhile() {
+    int idle = slabs.stream().mapToInt(slab -> slab.idle.size()).sum();
+    int cut = slabs.stream().mapToInt(slab -> slab.pages.size()).sum();
+    return slabs.isEmpty() || (idle < cut && idle <= Math.max(IDLE_PAGES_KEPT, cut / 64))
+        ? null
+        : Collections.max(slabs, Comparator.comparingInt(slab -> slab.idle.size()));
   }
 
   /** Frees all memory. A region that is used afterwards throws instead of touching it. */
@@ -114,5 +128,6 @@ public final class PagePool implements AutoCloseable {
     }
     slabs.forEach(Slab::free);
     slabs.clear();
+    draining = null;
   }
 }

@@ -129,7 +129,7 @@ public final class Region {
     addresses[position] = page.address;
   }
 
-  private long wordAddress(int index) {
+  long wordAddress(int index) {
     return addresses[index >>> WORD_SHIFT] + ((long) (index & WORD_MASK) << 3);
   }
 

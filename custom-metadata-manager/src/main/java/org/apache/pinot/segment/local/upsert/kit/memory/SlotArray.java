@@ -11,6 +11,9 @@ public final class SlotArray {
   private static final int INT_AT = SHORT_AT + Short.BYTES;
   private static final int RECIPROCAL_SHIFT = 42;
 
+  /** A home depends on 20 bits, so that the rest of a word may hold anything. */
+  private static final int HOME_SHIFT = Long.SIZE - 20;
+
   private final Region region;
   private final int slotBytes;
   private final int slotsPerPage;
@@ -96,34 +99,40 @@ public final class SlotArray {
     }
   }
 
-  /** Decides where the slots of a copy go. */
-  public interface Placement {
-    /** The first slot that this word may have, or -1 to leave it out. */
-    int homeOf(long word);
+  /** Spreads words evenly over this many slots, by the bits after the first that they share. */
+  public static int homeOf(long word, int sharedBits, int homes) {
+    return (int) (((word << sharedBits >>> HOME_SHIFT) * homes) >>> (Long.SIZE - HOME_SHIFT));
   }
 
   /**
-   * Fills these empty slots with a run of the source's, in their order, and keeps the last empty.
+   * Fills these empty slots with a run of the source's, each at its home or as soon after as their
+   * order allows. The last slot stays empty. This is most of the cost of growing, so it keeps to
+   * locals.
    *
+   * @param wanted a word without any of these bits is left out
    * @return how many were copied
    */
-  public int fill(SlotArray source, int from, int to, Placement placement) {
+  public int fill(SlotArray source, int from, int to, int sharedBits, int homes, long wanted) {
+    int width = slotBytes;
+    int tail = width - Long.BYTES;
     int next = 0;
     int count = 0;
-    int limit = length() - 1;
+    int pageEnd = 0;
+    long base = 0;
     for (int slot = from; slot < to; ) {
-      int page = source.pageOf(slot);
-      int end = Math.min(to, (page + 1) * slotsPerPage);
-      for (long at = source.addressOf(slot, page); slot < end; slot++, at += slotBytes) {
+      int end = Math.min(to, (pageOf(slot) + 1) * slotsPerPage);
+      for (long at = source.addressOf(slot); slot < end; slot++, at += width) {
         long word = UNSAFE.getLong(at);
-        int home = word == 0 ? -1 : placement.homeOf(word);
-        if (home >= 0) {
-          next = Math.max(home, next);
-          if (next >= limit) {
+        if ((word & wanted) != 0) {
+          next = Math.max(homeOf(word, sharedBits, homes), next);
+          if (next >= pageEnd) {
             ensureLength(next + 2);
-            limit = length() - 1;
+            pageEnd = Math.min((pageOf(next) + 1) * slotsPerPage, length() - 1);
+            base = addressOf(next) - (long) next * width;
           }
-          copy(at, addressOf(next++));
+          long target = base + (long) next++ * width;
+          UNSAFE.putLong(target, word);
+          UNSAFE.putLong(target + tail, UNSAFE.getLong(at + tail));
           count++;
         }
       }
@@ -150,10 +159,10 @@ public final class SlotArray {
   }
 
   private int pageOf(int slot) {
-    return (int) (slot * reciprocal >> RECIPROCAL_SHIFT);
+    return (int) ((slot * reciprocal) >> RECIPROCAL_SHIFT);
   }
 
-  private long addressOf(int slot) {
+  long addressOf(int slot) {
     return addressOf(slot, pageOf(slot));
   }
 

@@ -4,11 +4,10 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.segment.spi.compression.ChunkCompressionType;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
-
-import org.apache.pinot.segment.spi.compression.ChunkCompressionType;
 
 /** The blocks that {@link ValueCache} holds of one compressed column of a sealed segment. */
 final class CachedColumn implements AutoCloseable {
@@ -39,13 +38,18 @@ final class CachedColumn implements AutoCloseable {
   /** Null for a column that is as fast without. */
   static @Nullable CachedColumn of(IndexSegment segment, String column, long limit) {
     ForwardIndexReader<?> values = segment.getDataSource(column).getForwardIndex();
-    if (limit == 0 || values == null || values.isDictionaryEncoded() || segment instanceof MutableSegment) {
+    if (limit == 0
+        || values == null
+        || values.isDictionaryEncoded()
+        || segment instanceof MutableSegment) {
       return null;
     }
     ChunkCompressionType codec = values.getCompressionType();
-    return codec == ChunkCompressionType.PASS_THROUGH || !DecodedBlock.canHold(values.getStoredType())
+    return codec == ChunkCompressionType.PASS_THROUGH
+            || !DecodedBlock.canHold(values.getStoredType())
         ? null
-        : new CachedColumn(values.getStoredType(), segment.getSegmentMetadata().getTotalDocs(), limit);
+        : new CachedColumn(
+            values.getStoredType(), segment.getSegmentMetadata().getTotalDocs(), limit);
   }
 
   Object value(int docId, ChunkReader reader) {

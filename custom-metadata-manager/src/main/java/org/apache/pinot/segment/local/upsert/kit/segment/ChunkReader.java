@@ -1,20 +1,19 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
-import java.util.Objects;
-import java.util.function.Function;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.jspecify.annotations.Nullable;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a raw column of a sealed segment. Pinot's reader for one holds a direct buffer with the
@@ -48,7 +47,10 @@ final class ChunkReader implements AutoCloseable {
   /** Null if the values are too large for a block. */
   @Nullable DecodedBlock decode(DataType type, int first, int count) {
     DecodedBlock block =
-        read(first, first + count - 1, reader -> DecodedBlock.of(type, count, i -> reader.getValue(first + i)));
+        read(
+            first,
+            first + count - 1,
+            reader -> DecodedBlock.of(type, count, i -> reader.getValue(first + i)));
     if (block == null) {
       // It stopped at some doc, which may be the next that is asked for.
       close();
@@ -56,7 +58,8 @@ final class ChunkReader implements AutoCloseable {
     return block;
   }
 
-  private <T> @Nullable T read(int first, int last, Function<PinotSegmentColumnReader, @Nullable T> reading) {
+  private <T> @Nullable T read(
+      int first, int last, Function<PinotSegmentColumnReader, @Nullable T> reading) {
     // Asked twice running for a value larger than a chunk, Pinot answers from another chunk.
     if (first == lastDocId && valuesVaryInSize) {
       close();
@@ -67,7 +70,7 @@ final class ChunkReader implements AutoCloseable {
     boolean keep = false;
     try {
       T value = reading.apply(reader);
- keep = kept != null || findRoom();
+      keep = kept != null || findRoom();
       return value;
     } finally {
       if (keep) {

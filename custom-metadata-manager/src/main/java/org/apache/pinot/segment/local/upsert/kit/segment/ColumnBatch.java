@@ -1,7 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
-import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
-
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -9,6 +7,7 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
+import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,9 @@ final class ColumnBatch implements AutoCloseable {
   ColumnBatch(IndexSegment segment, String column, boolean textAsBytes) {
     rawValues = new ColumnReader(segment, column, OptionalLong.empty(), null);
     DataSource source = segment.getDataSource(column);
-    forwardIndex = (ForwardIndexReader<ForwardIndexReaderContext>) Objects.requireNonNull(source.getForwardIndex());
+    forwardIndex =
+        (ForwardIndexReader<ForwardIndexReaderContext>)
+            Objects.requireNonNull(source.getForwardIndex());
     dictionary = ColumnReader.dictionaryOf(source);
     type = dictionary == null ? forwardIndex.getStoredType() : dictionary.getValueType();
     // A consuming segment can hold broken surrogate pairs, which UTF-8 would lose.
@@ -63,10 +64,10 @@ final class ColumnBatch implements AutoCloseable {
   }
 
   boolean holdsInts() {
- return type == DataType.INT;
- }
+    return type == DataType.INT;
+  }
 
-/** As {@link #read}, for whole numbers, which it does not box. */
+  /** As {@link #read}, for whole numbers, which it does not box. */
   @SuppressWarnings("NullAway") // Pinot's readers take the context that they made, be it null.
   long[] readWholeNumbers(int[] docIds, int count) {
     if (dictionary != null) {
@@ -84,7 +85,9 @@ final class ColumnBatch implements AutoCloseable {
 
   /** Whether two ids always stand for values that differ, and for numbers in their order. */
   boolean hasIdsOfPlainValues() {
-    return dictionary != null && dictionary.isSorted() && (holdsWholeNumbers() || type == DataType.STRING);
+    return dictionary != null
+        && dictionary.isSorted()
+        && (holdsWholeNumbers() || type == DataType.STRING);
   }
 
   @SuppressWarnings("NullAway") // As above.

@@ -1,7 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
-import org.apache.pinot.spi.data.FieldSpec.DataType;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -15,6 +13,7 @@ import org.apache.pinot.segment.spi.index.mutable.MutableForwardIndex;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -27,16 +26,17 @@ final class ColumnReader implements AutoCloseable {
   private final @Nullable ImmutableRoaringBitmap sealedNulls;
   private final boolean arraysGrow;
   private final boolean hasPlainDictIds;
- private final boolean hasSealedText;
+  private final boolean hasSealedText;
   private int fetchedDocId = -1;
   private int fetchedDictId;
   private int maxArrayLength;
   private final @Nullable ChunkReader chunks;
- private final @Nullable CachedColumn cache;
+  private final @Nullable CachedColumn cache;
   private @Nullable PinotSegmentColumnReader values;
 
   /** See {@link ChunkReader} for the limit. */
-  ColumnReader(IndexSegment segment, String column, OptionalLong serverLimit, @Nullable CachedColumn cache) {
+  ColumnReader(
+      IndexSegment segment, String column, OptionalLong serverLimit, @Nullable CachedColumn cache) {
     this.cache = cache;
     DataSource source = segment.getDataSource(column);
     forwardIndex =
@@ -55,8 +55,12 @@ final class ColumnReader implements AutoCloseable {
         dictionary != null
             && forwardIndex.isSingleValue()
             && !source.getDataSourceMetadata().isSorted();
-    hasSealedText = hasPlainDictIds && !consuming && dictionary != null && dictionary.getValueType() == DataType.STRING;
- maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
+    hasSealedText =
+        hasPlainDictIds
+            && !consuming
+            && dictionary != null
+            && dictionary.getValueType() == DataType.STRING;
+    maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
     boolean fixedSize = forwardIndex.isSingleValue() && forwardIndex.getStoredType().isFixedWidth();
     chunks =
         consuming || dictionary != null
@@ -114,7 +118,9 @@ final class ColumnReader implements AutoCloseable {
   /** As {@link #value}, but a sealed dictionary's text is its UTF-8 bytes. */
   @SuppressWarnings("NullAway") // Unsorted dictionary ids are read without a context.
   Object keyValue(int docId) {
-    return hasSealedText ? dictionary.getBytesValue(forwardIndex.getDictId(docId, null)) : value(docId);
+    return hasSealedText
+        ? dictionary.getBytesValue(forwardIndex.getDictId(docId, null))
+        : value(docId);
   }
 
   @Nullable Object valueOrNull(int docId) {

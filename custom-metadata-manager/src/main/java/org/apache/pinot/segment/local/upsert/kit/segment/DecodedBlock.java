@@ -1,22 +1,22 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.pinot.segment.local.upsert.kit.memory.NativeBytes;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.BigDecimalUtils;
 import org.jspecify.annotations.Nullable;
 
-import java.lang.reflect.Array;
-import java.nio.ByteOrder;
-import java.util.function.IntFunction;
-
 /**
- * The values of some consecutive docs of one column, in native memory. Numbers lie end to end. Other
- * values lie behind a table of where each ends, and an array's elements each behind their length.
+ * The values of some consecutive docs of one column, in native memory. Numbers lie end to end.
+ * Other values lie behind a table of where each ends, and an array's elements each behind their
+ * length.
  */
 final class DecodedBlock {
   static final int DOCS = 1024;
@@ -73,13 +73,16 @@ final class DecodedBlock {
       return withRoom(out, Integer.BYTES).putInt(bits);
     }
     if (value instanceof Long || value instanceof Double) {
-      long bits = value instanceof Double ? Double.doubleToRawLongBits((Double) value) : (Long) value;
+      long bits =
+          value instanceof Double ? Double.doubleToRawLongBits((Double) value) : (Long) value;
       return withRoom(out, Long.BYTES).putLong(bits);
     }
     byte[] bytes =
         value instanceof String
             ? ((String) value).getBytes(StandardCharsets.UTF_8)
-            : value instanceof BigDecimal ? BigDecimalUtils.serialize((BigDecimal) value) : (byte[]) value;
+            : value instanceof BigDecimal
+                ? BigDecimalUtils.serialize((BigDecimal) value)
+                : (byte[]) value;
     ByteBuffer roomy = withRoom(out, Integer.BYTES + bytes.length);
     return (isElement ? roomy.putInt(bytes.length) : roomy).put(bytes);
   }

@@ -1,17 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
-import java.util.Optional;
-import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
-import org.apache.pinot.segment.spi.ColumnMetadata;
-import org.apache.pinot.segment.spi.MutableSegment;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.spi.ColumnMetadata;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +22,10 @@ public final class SegmentColumns implements AutoCloseable {
   private final UpsertColumns columns;
   private final long creationTime;
   private final ReadLimits limits;
- private final Map<String, Optional<CachedColumn>> caches = new HashMap<>();
- private final Object[] keyValues;
- private final KeyEncoder keyEncoder;
- private final OptionalLong highest;
+  private final Map<String, Optional<CachedColumn>> caches = new HashMap<>();
+  private final Object[] keyValues;
+  private final KeyEncoder keyEncoder;
+  private final OptionalLong highest;
   private final Map<String, ColumnReader> byName = new HashMap<>();
   private @Nullable List<FieldSpec> fields;
   private @Nullable ColumnReader[] byPosition = NO_READERS;
@@ -44,12 +43,17 @@ public final class SegmentColumns implements AutoCloseable {
   }
 
   private static OptionalLong highestOf(IndexSegment segment, UpsertColumns columns) {
-    if (segment instanceof MutableSegment || columns.comparison().size() != 1 || !columns.comparisons().keepsWholeNumbers()) {
+    if (segment instanceof MutableSegment
+        || columns.comparison().size() != 1
+        || !columns.comparisons().keepsWholeNumbers()) {
       return OptionalLong.empty();
     }
-    ColumnMetadata column = segment.getSegmentMetadata().getColumnMetadataFor(columns.comparison().get(0));
+    ColumnMetadata column =
+        segment.getSegmentMetadata().getColumnMetadataFor(columns.comparison().get(0));
     Object value = column == null ? null : column.getMaxValue();
-    return value instanceof Long || value instanceof Integer ? OptionalLong.of(((Number) value).longValue()) : OptionalLong.empty();
+    return value instanceof Long || value instanceof Integer
+        ? OptionalLong.of(((Number) value).longValue())
+        : OptionalLong.empty();
   }
 
   /** Gives the word of the segment's highest comparison value, and says whether that is known. */
@@ -96,8 +100,12 @@ public final class SegmentColumns implements AutoCloseable {
     ColumnReader reader = byName.get(column);
     if (reader == null) {
       Optional<CachedColumn> cache =
-          caches.computeIfAbsent(column, name -> Optional.ofNullable(CachedColumn.of(segment, name, limits.cacheBytes)));
-      reader = new ColumnReader(segment, column, OptionalLong.of(limits.readerBytes), cache.orElse(null));
+          caches.computeIfAbsent(
+              column,
+              name -> Optional.ofNullable(CachedColumn.of(segment, name, limits.cacheBytes)));
+      reader =
+          new ColumnReader(
+              segment, column, OptionalLong.of(limits.readerBytes), cache.orElse(null));
       byName.put(column, reader);
     }
     return reader;
@@ -112,7 +120,7 @@ public final class SegmentColumns implements AutoCloseable {
   }
 
   /** A later read opens its reader again. */
- public void closeReaders() {
+  public void closeReaders() {
     byName.values().forEach(ColumnReader::close);
     byName.clear();
     fields = null;

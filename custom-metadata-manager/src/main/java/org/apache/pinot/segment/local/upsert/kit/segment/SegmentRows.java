@@ -62,8 +62,8 @@ public final class SegmentRows implements AutoCloseable {
           readKeys();
         }
         readOrder();
- readDeleteFlags();
- action.accept(batch);
+        readDeleteFlags();
+        action.accept(batch);
       }
     }
   }
@@ -88,7 +88,9 @@ public final class SegmentRows implements AutoCloseable {
   }
 
   private void readOrder() {
-    if (comparisons.keepsWholeNumbers() && comparisonColumns.size() == 1 && comparisonColumns.get(0).holdsWholeNumbers()) {
+    if (comparisons.keepsWholeNumbers()
+        && comparisonColumns.size() == 1
+        && comparisonColumns.get(0).holdsWholeNumbers()) {
       long[] numbers = comparisonColumns.get(0).readWholeNumbers(batch.docIds, batch.count);
       for (int row = 0; row < batch.count; row++) {
         batch.comparisons[row].word = numbers[row];
@@ -107,11 +109,11 @@ public final class SegmentRows implements AutoCloseable {
       }
       comparisons.encode(values, batch.comparisons[row]);
     }
-    }
+  }
 
- private void readDeleteFlags() {
- if (deleteColumn != null) {
- Object[] flags = deleteColumn.read(batch.docIds, batch.count);
+  private void readDeleteFlags() {
+    if (deleteColumn != null) {
+      Object[] flags = deleteColumn.read(batch.docIds, batch.count);
       for (int row = 0; row < batch.count; row++) {
         batch.deleted[row] = BooleanUtils.toBoolean(flags[row]);
       }

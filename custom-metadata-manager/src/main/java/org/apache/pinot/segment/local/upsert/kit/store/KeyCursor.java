@@ -16,7 +16,9 @@ public final class KeyCursor {
     this.entry = entry;
   }
 
-  /** Turns to a key, which must not change while it is in use. False means that it has no holder. */
+  /**
+   * Turns to a key, which must not change while it is in use. False means that it has no holder.
+   */
   public boolean seek(EncodedKey key) {
     return entry.seek(key) != Location.NONE;
   }
@@ -46,12 +48,17 @@ public final class KeyCursor {
       return value;
     }
     TrackedSegment holder = holder();
-    return holder != null && holder.isReadable() && holder.columns().readHighest(value) && value.word < rival.word
+    return holder != null
+            && holder.isReadable()
+            && holder.columns().readHighest(value)
+            && value.word < rival.word
         ? value
         : comparison();
   }
 
-  /** Gets the memory that this move would need. A row that has no location yet is being consumed. */
+  /**
+   * Gets the memory that this move would need. A row that has no location yet is being consumed.
+   */
   public void reserve(ComparisonValue newValue, long to) {
     entry.reserve(newValue, to);
   }

@@ -1,11 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
 import java.util.Arrays;
-import java.util.Objects;
-import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
-import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
-
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
@@ -15,10 +12,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
-import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
@@ -47,7 +45,9 @@ public final class KeyStore {
 
   public KeyStore(
       UpsertColumns columns,
-      IndexKind kind, MemoryBudget budget, ReadLimits readLimits,
+      IndexKind kind,
+      MemoryBudget budget,
+      ReadLimits readLimits,
       MoveListener listener) {
     this.columns = columns;
     this.readLimits = readLimits;
@@ -194,7 +194,8 @@ public final class KeyStore {
                 // With several comparison columns, a key can remember values that its row lacks.
                 && (columns.comparison().size() < 2
                     || !entry.readComparison(held)
-                    || (readComparison(entry.location(), inRow) && Arrays.equals(held.bytes, inRow.bytes))));
+                    || (readComparison(entry.location(), inRow)
+                        && Arrays.equals(held.bytes, inRow.bytes))));
   }
 
   /** Needs no lock. */
@@ -216,6 +217,15 @@ public final class KeyStore {
     segments.add(tracked);
     segmentChanges.incrementAndGet();
     return tracked;
+  }
+
+  /**
+   * Makes room for new keys in larger steps. It is given back once no segment has loaded for a
+   * while.
+   */
+  public void expectManyKeys() {
+    index.expectManyKeys();
+    reclaimer.trimOnceQuiet();
   }
 
   public void seal(TrackedSegment loaded) {

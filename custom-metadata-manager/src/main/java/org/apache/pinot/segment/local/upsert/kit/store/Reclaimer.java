@@ -1,16 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexEntry;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
@@ -21,6 +21,8 @@ import org.slf4j.LoggerFactory;
 /** Walks the index, which gives back the memory of keys that are gone. */
 final class Reclaimer {
   private static final Logger LOGGER = LoggerFactory.getLogger(Reclaimer.class);
+
+  private static final long QUIET_MILLIS = 2000;
 
   // One thread for the server, alive only while it has work.
   private static final Executor BACKGROUND =
@@ -36,6 +38,7 @@ final class Reclaimer {
   private final KeyIndex index;
   private final PagePool pool;
   private final AtomicBoolean queued = new AtomicBoolean();
+  private final AtomicBoolean trimIsDue = new AtomicBoolean();
 
   Reclaimer(KeyStore store, KeyIndex index, PagePool pool) {
     this.store = store;
@@ -51,12 +54,35 @@ final class Reclaimer {
       BACKGROUND.execute(
           () -> {
             queued.set(false);
-            try {
-              walk(entry -> {});
-            } catch (CancellationException e) {
-              LOGGER.debug("The table stopped while its index was reclaimed", e);
-            }
+            untilStopped(() -> walk(entry -> {}));
           });
+    }
+  }
+
+  void trimOnceQuiet() {
+    if (trimIsDue.compareAndSet(false, true)) {
+      long changes = store.segmentChanges();
+      CompletableFuture.delayedExecutor(QUIET_MILLIS, TimeUnit.MILLISECONDS, BACKGROUND)
+          .execute(() -> untilStopped(() -> trimUnlessBusy(changes)));
+    }
+  }
+
+  private void trimUnlessBusy(long changesBefore) {
+    trimIsDue.set(false);
+    if (store.call(store::segmentChanges) != changesBefore
+        || !store.segments(TrackedSegment::isLoading).isEmpty()) {
+      trimOnceQuiet();
+    } else {
+      runInSteps(store.call(index::trim));
+      returnIdleMemory();
+    }
+  }
+
+  private static void untilStopped(Runnable work) {
+    try {
+      work.run();
+    } catch (CancellationException e) {
+      LOGGER.debug("The table stopped while its index was reclaimed", e);
     }
   }
 
@@ -69,18 +95,18 @@ final class Reclaimer {
   }
 
   void shed(Predicate<IndexEntry> isSettled) {
-    BooleanSupplier step = store.call(() -> index.shed(isSettled));
-    AtomicBoolean goesOn = new AtomicBoolean(true);
-    while (goesOn.getAndSet(false)) {
-      tryStep(() -> goesOn.set(step.getAsBoolean()));
-    }
+    runInSteps(store.call(() -> index.shed(isSettled)));
     returnIdleMemory();
   }
 
   private void returnIdleMemory() {
-    AtomicBoolean shrank = new AtomicBoolean(true);
-    while (shrank.getAndSet(false)) {
-      tryStep(() -> shrank.set(pool.shrink()));
+    runInSteps(pool::shrink);
+  }
+
+  private void runInSteps(BooleanSupplier step) {
+    AtomicBoolean goesOn = new AtomicBoolean(true);
+    while (goesOn.getAndSet(false)) {
+      tryStep(() -> goesOn.set(step.getAsBoolean()));
     }
   }
 

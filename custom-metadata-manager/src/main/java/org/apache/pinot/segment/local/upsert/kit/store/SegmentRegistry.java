@@ -24,7 +24,7 @@ final class SegmentRegistry implements IndexOwner {
   private final Map<IndexSegment, TrackedSegment> readable = new ConcurrentHashMap<>();
   private final AtomicLong keys = new AtomicLong();
   private final EncodedKey storedKey = new EncodedKey();
- private int lastNumber;
+  private int lastNumber;
 
   int nextNumber() {
     lastNumber = Math.incrementExact(lastNumber);

@@ -32,7 +32,7 @@ public final class TrackedSegment {
 
   final int number;
   long keys;
- boolean isLeaving;
+  boolean isLeaving;
   private volatile State state;
   private @Nullable IndexSegment segment;
   private @Nullable SegmentColumns columns;

@@ -1,11 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
-import java.util.Map;
-
 import it.unimi.dsi.fastutil.objects.Reference2ObjectArrayMap;
-
 import it.unimi.dsi.fastutil.objects.ReferenceOpenHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -47,7 +45,9 @@ final class Bitmaps implements MoveListener {
     }
   }
 
-  /** For a segment that replaces none. It lasts until all its rows are shown, or it is forgotten. */
+  /**
+   * For a segment that replaces none. It lasts until all its rows are shown, or it is forgotten.
+   */
   void withholdNewKeysOf(TrackedSegment loading) {
     withheld.put(loading, new WithheldRows());
   }

@@ -20,8 +20,7 @@ final class Core {
     this.host = host;
     this.server = server;
     bitmaps = new Bitmaps(table, host);
-    store =
-        new KeyStore(table.columns, table.index, table.budget, table.readLimits, bitmaps);
+    store = new KeyStore(table.columns, table.index, table.budget, table.readLimits, bitmaps);
     ranking = new Ranking(store, table.columns.comparisons(), host, bitmaps);
   }
 

@@ -71,7 +71,9 @@ final class EventMerger {
             .columns
             .comparisons()
             .compareEvent(
-                event.comparison, event.comparisonColumn, Objects.requireNonNull(key.comparisonAgainst(event.comparison)));
+                event.comparison,
+                event.comparisonColumn,
+                Objects.requireNonNull(key.comparisonAgainst(event.comparison)));
     boolean storedWinsTie =
         order <= 0
             && target != null

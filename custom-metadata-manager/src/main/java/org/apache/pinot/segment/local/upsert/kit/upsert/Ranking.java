@@ -19,14 +19,14 @@ final class Ranking {
   private final KeyStore store;
   private final Comparisons comparisons;
   private final PinotHost host;
- private final Bitmaps bitmaps;
+  private final Bitmaps bitmaps;
   private final ComparisonValue rivalValue = new ComparisonValue();
 
   /** By pair of segments, since Pinot parses both names to decide a tie. */
   private final Long2BooleanOpenHashMap ties = new Long2BooleanOpenHashMap();
 
   Ranking(KeyStore store, Comparisons comparisons, PinotHost host, Bitmaps bitmaps) {
- this.bitmaps = bitmaps;
+    this.bitmaps = bitmaps;
     this.store = store;
     this.comparisons = comparisons;
     this.host = host;
@@ -110,7 +110,7 @@ final class Ranking {
 
   /** Visits the rows that are not valid only because a provisional row outranks them. */
   void forEachHeldBack(LongConsumer visitor) {
- bitmaps.showAllWithheld();
+    bitmaps.showAllWithheld();
     for (TrackedSegment provisional : store.segments(TrackedSegment::isProvisional)) {
       PeekableIntIterator holders = Bitmaps.validDocsOf(provisional.segment()).getIntIterator();
       while (holders.hasNext()) {

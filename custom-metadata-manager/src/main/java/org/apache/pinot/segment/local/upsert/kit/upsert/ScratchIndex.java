@@ -1,8 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.Optional;
-import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
-
 import java.util.function.IntConsumer;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -12,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.index.IndexEntry;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
@@ -48,7 +47,8 @@ final class ScratchIndex implements AutoCloseable {
 
   /** Of each key's rows in a segment, the one that wins: the highest, and of those the last. */
   static MutableRoaringBitmap finalRows(Core core, TrackedSegment tracked) {
-    Optional<MutableRoaringBitmap> quick = FinalRows.byDictionary(tracked.segment(), core.table.columns);
+    Optional<MutableRoaringBitmap> quick =
+        FinalRows.byDictionary(tracked.segment(), core.table.columns);
     if (quick.isPresent()) {
       return quick.get();
     }

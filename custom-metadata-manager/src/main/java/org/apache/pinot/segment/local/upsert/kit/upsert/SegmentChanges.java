@@ -1,10 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
-import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
-
 import com.google.common.collect.Iterables;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
@@ -112,7 +111,8 @@ final class SegmentChanges {
   private ImmutableRoaringBitmap candidates(TrackedSegment loading) {
     return table.merges() || table.countsSegments
         ? ScratchIndex.finalRows(core, loading)
-        : FinalRows.byDictionary(loading.segment(), table.columns).orElseGet(() -> SegmentRows.allDocs(loading.segment()));
+        : FinalRows.byDictionary(loading.segment(), table.columns)
+            .orElseGet(() -> SegmentRows.allDocs(loading.segment()));
   }
 
   void removeReplaced(TrackedSegment replaced) {

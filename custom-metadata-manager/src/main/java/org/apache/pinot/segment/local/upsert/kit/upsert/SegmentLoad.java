@@ -21,10 +21,11 @@ final class SegmentLoad implements AutoCloseable {
   private final @Nullable TrackedSegment replaced;
   private final double forgottenBelow;
   private final boolean ranksByMemory;
-  /** Whether a row of a new key needs nothing but its move. */
- private final boolean isPlain;
 
- private final KeyCursor key;
+  /** Whether a row of a new key needs nothing but its move. */
+  private final boolean isPlain;
+
+  private final KeyCursor key;
   private final ComparisonValue recalled = new ComparisonValue();
   private final long[] verdicts = new long[RowBatch.SIZE];
   private @Nullable ScratchIndex oldCopy;
@@ -40,7 +41,7 @@ final class SegmentLoad implements AutoCloseable {
     ranksByMemory =
         replaced != null && !core.table.merges() && core.table.columns.comparison().size() > 1;
     isPlain = !core.table.hasTtl() && !core.table.countsSegments;
- key = store.call(store::newCursor);
+    key = store.call(store::newCursor);
     Arrays.fill(verdicts, ScratchIndex.UNKNOWN);
   }
 
@@ -74,7 +75,11 @@ final class SegmentLoad implements AutoCloseable {
 
   void run(ImmutableRoaringBitmap docs) {
     if (replaced == null) {
-      store.run(() -> core.bitmaps.withholdNewKeysOf(loading));
+      store.run(
+          () -> {
+            core.bitmaps.withholdNewKeysOf(loading);
+            store.expectManyKeys();
+          });
     }
     enter(docs, true);
     // Most commits take over every key, and need not look behind the consuming segment's rows.
@@ -125,7 +130,7 @@ final class SegmentLoad implements AutoCloseable {
     store.touch(batch);
     for (int row = 0; row < batch.count; row++) {
       boolean isNew = !key.seek(batch.keys[row]);
- long location = Location.of(loading, batch.docIds[row], batch.deleted[row]);
+      long location = Location.of(loading, batch.docIds[row], batch.deleted[row]);
       ComparisonValue value = batch.comparisons[row];
       if (isNew && isPlain) {
         store.move(key, value, location);

@@ -41,8 +41,8 @@ final class SegmentRemoval {
       return false;
     }
     unlink(leaving);
- core.bitmaps.forget(leaving);
- store.retire(leaving);
+    core.bitmaps.forget(leaving);
+    store.retire(leaving);
     return true;
   }
 
@@ -62,7 +62,8 @@ final class SegmentRemoval {
     KeyCursor key = store.call(store::newCursor);
     try (SegmentRows rows = core.rowsOf(leaving)) {
       rows.forEachBatch(
-          SegmentRows.allDocs(leaving.segment()), batch -> store.run(() -> hold(batch, key, leaving)));
+          SegmentRows.allDocs(leaving.segment()),
+          batch -> store.run(() -> hold(batch, key, leaving)));
       return true;
     } catch (CancellationException e) {
       throw e;

@@ -1,12 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
-import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
-import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
-
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -19,7 +18,7 @@ public final class UpsertTable {
   final UpsertColumns columns;
   final MemoryBudget budget;
   final IndexKind index;
- final ReadLimits readLimits;
+  final ReadLimits readLimits;
   final Schema schemaAtStart;
 
   /** Absent for a FULL table. */
@@ -37,11 +36,13 @@ public final class UpsertTable {
       UpsertContext context,
       UpsertColumns columns,
       MergePlan mergePlan,
-      IndexKind index, MemoryBudget budget, ReadLimits readLimits) {
+      IndexKind index,
+      MemoryBudget budget,
+      ReadLimits readLimits) {
     this.columns = columns;
     this.budget = budget;
     this.index = index;
- this.readLimits = readLimits;
+    this.readLimits = readLimits;
     this.mergePlan = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL ? mergePlan : null;
     name = context.getTableConfig().getTableName();
     schemaAtStart = context.getSchema();

@@ -1,24 +1,26 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What only the compact index promises. Here a row's key is its doc id. */
 class CompactSlotsTest implements IndexOwner {
   private static final int KEYS = 1_000_000;
 
-  private final MemoryBudget budget = new MemoryBudget(MemoryBudget.UNLIMITED, MemoryBudget.UNLIMITED, Path.of("unused"));
+  private final MemoryBudget budget =
+      new MemoryBudget(MemoryBudget.UNLIMITED, MemoryBudget.UNLIMITED, Path.of("unused"));
   private final PagePool pool = new PagePool(budget);
-  private final KeyIndex index = new CompactKeyIndex(pool, false, false, CompactKeyIndex.FINGERPRINT_BITS, this);
+  private final KeyIndex index =
+      new CompactKeyIndex(pool, false, false, CompactKeyIndex.FINGERPRINT_BITS, this);
   private final IndexEntry entry = index.newEntry();
   private final EncodedKey key = new EncodedKey();
   private long oldestLive = 1;
@@ -56,11 +58,15 @@ class CompactSlotsTest implements IndexOwner {
     assertThat(budget.bytesInMemory() / KEYS).isGreaterThan(60);
 
     isConsuming = false;
-    repeat(index.shed(any -> true));
-    repeat(pool::shrink);
+    index.expectManyKeys();
+    KeyIndexContract.repeat(index.shed(any -> true));
+    KeyIndexContract.repeat(index.trim());
+    KeyIndexContract.repeat(pool::shrink);
 
-    assertThat((double) budget.bytesInMemory() / KEYS).isLessThan(15);
-    assertThat(IntStream.range(0, KEYS).filter(doc -> entry.seek(keyOf(doc, key)) != (1L << 32 | doc))).isEmpty();
+    assertThat((double) budget.bytesInMemory() / KEYS).isLessThan(13.5);
+    assertThat(
+            IntStream.range(0, KEYS).filter(doc -> entry.seek(keyOf(doc, key)) != (1L << 32 | doc)))
+        .isEmpty();
   }
 
   @Test
@@ -91,11 +97,5 @@ class CompactSlotsTest implements IndexOwner {
   private void put(int doc, long segment) {
     entry.seek(keyOf(doc, key));
     entry.put(new ComparisonValue(), segment << Integer.SIZE | doc);
-  }
-
-  private static void repeat(BooleanSupplier step) {
-    while (step.getAsBoolean()) {
-      Thread.onSpinWait();
-    }
   }
 }

@@ -1,11 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.util.function.BooleanSupplier;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -15,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
@@ -32,15 +31,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every kind of index must do. Each kind's test extends this. */
 abstract class KeyIndexContract implements IndexOwner {
   private static final long DEAD = 1;
- private static final int SEGMENTS = 4;
+  private static final int SEGMENTS = 4;
 
   @TempDir Path directory;
 
   private final Map<Integer, Long> model = new HashMap<>();
-  /** The key in each row. A location is a segment from 1 up, and a position here. */
- private final IntArrayList rows = new IntArrayList();
 
- private final EncodedKey key = new EncodedKey();
+  /** The key in each row. A location is a segment from 1 up, and a position here. */
+  private final IntArrayList rows = new IntArrayList();
+
+  private final EncodedKey key = new EncodedKey();
   private final ComparisonValue value = new ComparisonValue();
   private MemoryBudget budget;
   private PagePool pool;
@@ -50,11 +50,12 @@ abstract class KeyIndexContract implements IndexOwner {
 
   abstract KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner);
 
- abstract boolean readsValuesFromRows();
+  abstract boolean readsValuesFromRows();
 
   @Override
   public boolean mayHold(long location, EncodedKey sought) {
-    return !isLive(location) || encode(rows.getInt((int) location), new EncodedKey()).isSameAs(sought);
+    return !isLive(location)
+        || encode(rows.getInt((int) location), new EncodedKey()).isSameAs(sought);
   }
 
   /** The last segment is consuming. */
@@ -66,7 +67,7 @@ abstract class KeyIndexContract implements IndexOwner {
   @Override
   public boolean isLive(long location) {
     return location >>> Integer.SIZE != 0;
- }
+  }
 
   @Override
   public long liveEntries() {
@@ -110,6 +111,7 @@ abstract class KeyIndexContract implements IndexOwner {
       }
       if (step % 100_000 == 0) {
         reclaim();
+        index.expectManyKeys();
       }
     }
     assertMatchesModel(100_000, blobs);
@@ -188,12 +190,12 @@ abstract class KeyIndexContract implements IndexOwner {
   void aDroppedValueIsMissingUntilTheNextPut(boolean blobs) {
     open(KeyForm.BYTES, blobs, MemoryBudget.UNLIMITED);
     long first = put(0, SEGMENTS);
- entry.dropComparison();
+    entry.dropComparison();
     IntStream.range(1, 50_000).forEach(number -> put(number));
     assertThat(seek(0)).isEqualTo(first);
     assertThat(entry.readComparison(value)).isFalse();
     put(0, SEGMENTS);
- assertThat(entry.readComparison(value)).isTrue();
+    assertThat(entry.readComparison(value)).isTrue();
     assertMatchesModel(50_000, blobs);
   }
 
@@ -241,7 +243,7 @@ abstract class KeyIndexContract implements IndexOwner {
     entry.put(value, location);
     entry.setCounter(number);
     model.put(number, location);
- return location;
+    return location;
   }
 
   private static byte[] bytesFor(long location) {
@@ -256,16 +258,18 @@ abstract class KeyIndexContract implements IndexOwner {
   }
 
   private void reclaim() {
-    BooleanSupplier shedding = index.shed(any -> true);
-    while (shedding.getAsBoolean()) {
-      Thread.onSpinWait();
-    }
+    repeat(index.shed(any -> true));
+    repeat(index.trim());
     AtomicInteger visited = new AtomicInteger();
     for (KeyIndex.Scan scan = index.scan(); scan.hasNext(); ) {
       scan.step(each -> visited.incrementAndGet());
     }
     assertThat(visited).hasValue(model.size());
-    while (pool.shrink()) {
+    repeat(pool::shrink);
+  }
+
+  static void repeat(BooleanSupplier step) {
+    while (step.getAsBoolean()) {
       Thread.onSpinWait();
     }
   }

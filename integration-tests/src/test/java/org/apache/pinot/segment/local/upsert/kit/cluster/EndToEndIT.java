@@ -1,14 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
-import java.io.File;
-import java.util.Collections;
-import java.util.EnumMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
+import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +23,6 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.PinotSource;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -43,7 +40,7 @@ class EndToEndIT {
       Merging.valueOf(System.getProperty("measure.mode", "FULL").strip().toUpperCase(Locale.ROOT));
   private static final String JVM = System.getProperty("measure.jvm", "-Xms4g -Xmx4g -XX:+UseG1GC");
   private static final long LAST_TIME = Events.START + KEYS + EVENTS - 1;
- private static final double MIB = 1 << 20;
+  private static final double MIB = 1 << 20;
 
   private Cluster cluster;
   private Server server;
@@ -89,18 +86,21 @@ class EndToEndIT {
 
   /** Each event has an amount of 1. */
   private static Event event(int key, int number) {
-    return new Event(Events.key(2 * key), Events.START + number, "name-" + number % 1000, 1, false, "e");
+    return new Event(
+        Events.key(2 * key), Events.START + number, "name-" + number % 1000, 1, false, "e");
   }
 
   /** Gives every key a row, far faster than the stream could. The segments are built once. */
   private void uploadKeys(Table table) throws Exception {
     for (int part = archives.size(); (long) part * SEGMENT_ROWS < KEYS; part++) {
       archives.add(
-          table.segments().build(
-              "backfill__keys__0__20251009T0000Z__" + part,
-              IntStream.range(part * SEGMENT_ROWS, Math.min(KEYS, (part + 1) * SEGMENT_ROWS))
-                  .mapToObj(key -> event(key, key))
-                  .toList()));
+          table
+              .segments()
+              .build(
+                  "backfill__keys__0__20251009T0000Z__" + part,
+                  IntStream.range(part * SEGMENT_ROWS, Math.min(KEYS, (part + 1) * SEGMENT_ROWS))
+                      .mapToObj(key -> event(key, key))
+                      .toList()));
     }
     table.segments().upload(archives.toArray(File[]::new));
   }
@@ -122,7 +122,11 @@ class EndToEndIT {
     uploadKeys(table);
     Random random = new Random(1);
     long start = System.nanoTime();
-    cluster.kafka().send(IntStream.range(KEYS, KEYS + EVENTS).mapToObj(number -> event(random.nextInt(KEYS), number).toRecord(name)));
+    cluster
+        .kafka()
+        .send(
+            IntStream.range(KEYS, KEYS + EVENTS)
+                .mapToObj(number -> event(random.nextInt(KEYS), number).toRecord(name)));
     awaitLastEvent(table);
     double ingest = (System.nanoTime() - start) / 1e9;
     assertTotals(table);
@@ -166,15 +170,17 @@ class EndToEndIT {
         .pollInterval(Duration.ofMillis(250))
         .until(
             () ->
-                cluster.count("SELECT COUNT(*) FROM " + table + " WHERE ts >= " + LAST_TIME)
-                    == 1);
+                cluster.count("SELECT COUNT(*) FROM " + table + " WHERE ts >= " + LAST_TIME) == 1);
   }
 
   private void assertTotals(Table table) {
     assertThat(
             cluster.query(
                 "SELECT COUNT(*), CAST(SUM(amount) AS LONG), CAST(MAX(ts) AS LONG) FROM " + table))
-        .containsExactly(Stream.of(KEYS, MERGING == Merging.FULL ? KEYS : KEYS + EVENTS, LAST_TIME).map(String::valueOf).toList());
+        .containsExactly(
+            Stream.of(KEYS, MERGING == Merging.FULL ? KEYS : KEYS + EVENTS, LAST_TIME)
+                .map(String::valueOf)
+                .toList());
   }
 
   private static double seconds(Runnable work) {
@@ -191,7 +197,7 @@ class EndToEndIT {
     figures.put("Heap after a full GC, MiB", Run::heap);
     figures.put("The same after the restart, MiB", Run::heapAfterRestart);
     figures.put("The same with no table, MiB", Run::emptyHeap);
- figures.put("The index off the heap, MiB", Run::index);
+    figures.put("The index off the heap, MiB", Run::index);
     System.out.printf(
         "%n%s, %,d events, %,d UUID keys, %,d rows a segment, Java %s %s; medians of %d%n%n| |"
             + " Stock | Exact | Compact |%n|---|---|---|---|%n",
@@ -201,7 +207,9 @@ class EndToEndIT {
             System.out.printf(
                 "| %s | %.1f | %.1f | %.1f |%n",
                 name,
-                median(runs.get(Index.STOCK), figure), median(runs.get(Index.EXACT), figure), median(runs.get(Index.COMPACT), figure)));
+                median(runs.get(Index.STOCK), figure),
+                median(runs.get(Index.EXACT), figure),
+                median(runs.get(Index.COMPACT), figure)));
   }
 
   private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {

@@ -57,8 +57,14 @@ class FaultsIT extends ClusterSuite {
                 .with(preload)
                 .upsert("enableCommitTimeCompaction", true),
             topic.table("partial", Merging.PARTIAL),
-            topic.table("compact_full", Merging.FULL).with(preload).setting("index.layout", "compact"),
-            topic.table("compact_rules", Merging.RULES).setting("index.layout", "compact").upsert("enableCommitTimeCompaction", true),
+            topic
+                .table("compact_full", Merging.FULL)
+                .with(preload)
+                .setting("index.layout", "compact"),
+            topic
+                .table("compact_rules", Merging.RULES)
+                .setting("index.layout", "compact")
+                .upsert("enableCommitTimeCompaction", true),
             topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true),
             topic
                 .table("preloaded_rules", Merging.RULES)
@@ -84,7 +90,8 @@ class FaultsIT extends ClusterSuite {
                 .upsert("consistencyMode", "SNAPSHOT"),
             topic
                 .table("rules", Merging.RULES)
-                .upsert("deletedKeysTTL", ttl).setting("index.layout", "compact")
+                .upsert("deletedKeysTTL", ttl)
+                .setting("index.layout", "compact")
                 .upsert("enableCommitTimeCompaction", true))
         .forEach(spec -> spec.upsert("snapshot", "ENABLE").commitEvery(700).create());
     return topic;

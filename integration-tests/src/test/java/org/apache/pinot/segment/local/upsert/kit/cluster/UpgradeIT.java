@@ -95,7 +95,8 @@ class UpgradeIT {
   private static void awaitRowsAndSketches(Topic topic, Table table) {
     table.awaitModel();
     table.awaitRows(
-        "id, DISTINCTCOUNTTHETASKETCH(theta)", "GROUP BY 1, 2",
+        "id, DISTINCTCOUNTTHETASKETCH(theta)",
+        "GROUP BY 1, 2",
         topic.history().stream()
             .collect(Collectors.groupingBy(Event::id, Collectors.counting()))
             .entrySet()

@@ -35,7 +35,7 @@ class CasesTest {
 
   private static final List<String> VIEWS = List.of("NONE", "SYNC", "SNAPSHOT");
 
- @TempDir Path directory;
+  @TempDir Path directory;
 
   /** Holds segments' locks, as a long reload does. */
   private final ExecutorService otherThread = Executors.newSingleThreadExecutor();
@@ -67,7 +67,9 @@ class CasesTest {
     JsonNode history = JsonUtils.stringToJsonNode(Files.readString(file));
     TestTable definition = definitionOf(history).upsert("consistencyMode", consistencyMode);
     if (!definition.has("metadataTTL")) {
-      definition.layout(VIEWS.indexOf(consistencyMode) + Math.floorMod(file.getFileName().toString().hashCode(), 3));
+      definition.layout(
+          VIEWS.indexOf(consistencyMode)
+              + Math.floorMod(file.getFileName().toString().hashCode(), 3));
     }
     try (EmbeddedTable table = definition.open(directory)) {
       JsonNode lastExpected = null;

@@ -44,7 +44,8 @@ class EventTimeTest {
     textTimes = !timeType.equals("LONG");
     TestTable definition =
         InOrderModel.table(numbered ? "LONG" : "STRING", timeType, pick("fence", "erase"))
-            .layout(seed).upsert("enableCommitTimeCompaction", random.nextBoolean())
+            .layout(seed)
+            .upsert("enableCommitTimeCompaction", random.nextBoolean())
             .upsert("consistencyMode", pick("NONE", "SYNC", "SNAPSHOT"));
     if (timeType.equals("DOUBLE") || timeType.equals("BIG_DECIMAL")) {
       definition.indexing("sortedColumn", List.of("id"));

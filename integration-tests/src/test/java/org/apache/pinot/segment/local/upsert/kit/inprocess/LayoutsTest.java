@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.common.collect.Iterables;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,8 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The compact layout beside the exact one, where stock and the model cannot judge. */
 class LayoutsTest {
@@ -35,7 +36,15 @@ class LayoutsTest {
         EmbeddedTable compact = definition(seed).open(directory.resolve("compact"))) {
       for (int serial = 0; serial < 300; serial++) {
         Map<String, Object> event =
-            TestTable.row("id", "k" + random.nextInt(20), random.nextBoolean() ? "v" : "w", serial + random.nextInt(60), "serial", serial, "gone", random.nextInt(8) == 0);
+            TestTable.row(
+                "id",
+                "k" + random.nextInt(20),
+                random.nextBoolean() ? "v" : "w",
+                serial + random.nextInt(60),
+                "serial",
+                serial,
+                "gone",
+                random.nextInt(8) == 0);
         int step = random.nextInt(40);
         for (EmbeddedTable table : List.of(exact, compact)) {
           table.ingest(event);
@@ -53,7 +62,9 @@ class LayoutsTest {
             table.abort();
           }
         }
-        assertThat(TestTable.sorted(compact.rows())).as("after " + serial).isEqualTo(TestTable.sorted(exact.rows()));
+        assertThat(TestTable.sorted(compact.rows()))
+            .as("after " + serial)
+            .isEqualTo(TestTable.sorted(exact.rows()));
       }
     }
   }
@@ -63,7 +74,8 @@ class LayoutsTest {
     TestTable definition = TestTable.totals();
     try (EmbeddedTable table = definition.open(directory)) {
       String padding = "/".repeat(90);
-      IntStream.range(0, 20_000).forEach(key -> TestTable.send(table, "id", padding + key, "ts", 1, "n", key));
+      IntStream.range(0, 20_000)
+          .forEach(key -> TestTable.send(table, "id", padding + key, "ts", 1, "n", key));
       table.commit();
       long exactBytes = TestTable.statsOf(table).indexBytes();
 
@@ -72,18 +84,26 @@ class LayoutsTest {
 
       assertThat(TestTable.statsOf(table).indexBytes()).isLessThan(exactBytes / 3);
       assertThat(table.keyCount()).isEqualTo(20_000);
-      assertThat(table.validRowsWith(Map.of("id", padding + 7))).singleElement().matches(row -> row.get("n").equals(8L));
+      assertThat(table.validRowsWith(Map.of("id", padding + 7)))
+          .singleElement()
+          .matches(row -> row.get("n").equals(8L));
     }
   }
 
   @Test
   void metadataTtlIsRefusedAndACompressedKeyIsWarnedOf() {
-    TestTable definition = TestTable.totals().layout(1).indexing("noDictionaryColumns", List.of("id"));
-    assertThat(TableSettings.of(definition.kit(), definition.schema(), new PinotConfiguration()).mergePlan().warnings().toString())
+    TestTable definition =
+        TestTable.totals().layout(1).indexing("noDictionaryColumns", List.of("id"));
+    assertThat(
+            TableSettings.of(definition.kit(), definition.schema(), new PinotConfiguration())
+                .mergePlan()
+                .warnings()
+                .toString())
         .contains("key column 'id' is compressed with LZ4");
 
     definition.upsert("metadataTTL", 5);
-    assertThatThrownBy(() -> TableSettings.of(definition.kit(), definition.schema(), new PinotConfiguration()))
+    assertThatThrownBy(
+            () -> TableSettings.of(definition.kit(), definition.schema(), new PinotConfiguration()))
         .hasMessageContaining("metadataTTL keeps keys whose segments have gone");
   }
 }

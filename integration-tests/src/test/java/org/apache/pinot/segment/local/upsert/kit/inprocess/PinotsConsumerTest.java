@@ -1,7 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
-
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.function.TestFunctions;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -157,7 +156,8 @@ class PinotsConsumerTest {
       server.consume(0, 0);
       awaitTotal(server, 10);
       // From 1.6 on Pinot asks the function first, and the kit never sees these events.
-      assertThat(server.stats().refused(RefusalCause.BAD_VALUE)).isEqualTo(PinotRelease.running() == PinotRelease.V1_5 ? 2 : 0);
+      assertThat(server.stats().refused(RefusalCause.BAD_VALUE))
+          .isEqualTo(PinotRelease.running() == PinotRelease.V1_5 ? 2 : 0);
       assertThat(server.stats().keys()).isOne();
     }
   }

@@ -62,7 +62,7 @@ final class Simulation implements AutoCloseable {
     spill = directory.resolve("spill");
     drawn = new DrawnTable(random, spill);
     drawn.definition.layout(drawn.metadataTtl > 0 ? 0 : seed);
- model = new PlainTable(drawn);
+    model = new PlainTable(drawn);
     judge = new Judge("seed " + seed + ": " + drawn.definition, model);
     table = drawn.definition.open(data);
     mishaps = table.mishaps();

@@ -1,11 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
-import org.apache.pinot.spi.env.PinotConfiguration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -18,6 +15,7 @@ import java.util.TreeMap;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
 import org.apache.pinot.spi.config.table.IndexingConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
@@ -27,6 +25,7 @@ import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 
@@ -37,7 +36,7 @@ final class TestTable {
   private final Map<String, Object> indexing = new HashMap<>(Map.of("nullHandlingEnabled", true));
   private final Map<String, String> settings = new HashMap<>();
   private final Map<String, Object> server = new HashMap<>();
- private IngestionConfig ingestion;
+  private IngestionConfig ingestion;
   private TableType type = TableType.REALTIME;
 
   /** Takes columns as "name TYPE" or "name TYPE[]". The key is id, and the time column is ts. */
@@ -173,7 +172,11 @@ final class TestTable {
   }
 
   EmbeddedTable open(Path directory) {
-    return EmbeddedTable.open(kit(), schema, directory, TableOptions.defaults().withInstanceUpsertConfig(new PinotConfiguration(server)));
+    return EmbeddedTable.open(
+        kit(),
+        schema,
+        directory,
+        TableOptions.defaults().withInstanceUpsertConfig(new PinotConfiguration(server)));
   }
 
   @Override
@@ -187,7 +190,10 @@ final class TestTable {
         + schema.getPrimaryKeyColumns()
         + " "
         + upsert
-        + " " + indexing + " " + server;
+        + " "
+        + indexing
+        + " "
+        + server;
   }
 
   private static <T> T convert(Object fields, Class<T> target) {

@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Merges onto compressed columns, whose values the server keeps decoded. */
 class ValueCacheTest {
@@ -35,13 +36,17 @@ class ValueCacheTest {
   @TempDir Path directory;
 
   private EmbeddedTable filled(String limit) {
-    TestTable definition = new TestTable("PARTIAL", "id INT", "ts LONG").server("kit.valueCache.maxMemory", limit);
+    TestTable definition =
+        new TestTable("PARTIAL", "id INT", "ts LONG").server("kit.valueCache.maxMemory", limit);
     COLUMNS.keySet().forEach(definition::column);
-    definition.indexing("noDictionaryColumns", COLUMNS.keySet().stream().map(column -> column.substring(0, 1)).toList());
+    definition.indexing(
+        "noDictionaryColumns",
+        COLUMNS.keySet().stream().map(column -> column.substring(0, 1)).toList());
     EmbeddedTable table = definition.open(directory);
     for (int key = 0; key < KEYS; key++) {
       Map<String, Object> event = TestTable.row("id", key, "ts", 1);
-      COLUMNS.forEach((column, value) -> event.put(column.substring(0, 1), value.apply((int) event.get("id"))));
+      COLUMNS.forEach(
+          (column, value) -> event.put(column.substring(0, 1), value.apply((int) event.get("id"))));
       assertThat(table.ingest(event).reason()).isEmpty();
     }
     table.commit();
@@ -64,7 +69,8 @@ class ValueCacheTest {
       }
 
       assertThat(TestTable.sorted(table.rows()).equals(before)).isTrue();
-      assertThat(stats.serverCacheHits() - hits).isGreaterThanOrEqualTo(mostBytes == 0 ? 0 : mostBytes > 65536 ? 9 * KEYS : 1);
+      assertThat(stats.serverCacheHits() - hits)
+          .isGreaterThanOrEqualTo(mostBytes == 0 ? 0 : mostBytes > 65536 ? 9 * KEYS : 1);
     }
     assertThat(stats.serverCacheBytes()).isZero();
   }

@@ -63,7 +63,8 @@ public final class RuleMerger implements PartialUpsertMerger {
                 Setting.MERGE_IF,
                 Setting.UNAVAILABLE_VALUE,
                 Setting.CLEAR_LIST,
-                Setting.LAYOUT, Setting.MAX_MEMORY,
+                Setting.LAYOUT,
+                Setting.MAX_MEMORY,
                 Setting.SPILL_DIR));
     unsupported.addAll(StateChecks.keysThatNeedIt(settings, rules));
     if (settings.mergesLateEvents) {

@@ -1,16 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.plan;
 
-import java.util.stream.Stream;
-import org.apache.pinot.spi.config.table.TableType;
-
-import org.apache.pinot.spi.stream.StreamConfig;
-
 import com.google.common.math.LongMath;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.IndexLayout;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
@@ -26,7 +22,9 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.spi.config.table.HashFunction;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.apache.pinot.spi.stream.StreamConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,8 +40,8 @@ import picocli.CommandLine.Option;
     })
 public final class PlanCommand implements Callable<Integer> {
   private static final int SAMPLED_EVENTS = 10_000;
- private static final int DICTIONARY_ID_BYTES = 3;
- private static final long WORTH_SAVING = 1L << 30;
+  private static final int DICTIONARY_ID_BYTES = 3;
+  private static final long WORTH_SAVING = 1L << 30;
 
   private final Terminal terminal;
 
@@ -140,7 +138,9 @@ public final class PlanCommand implements Callable<Integer> {
     terminal.note("");
     terminal.note(
         canBeCompact
-            ? advice(kit - compact, hosted * keysPerPartition * (shape.serializedBytes() + DICTIONARY_ID_BYTES))
+            ? advice(
+                kit - compact,
+                hosted * keysPerPartition * (shape.serializedBytes() + DICTIONARY_ID_BYTES))
             : "Keep index.layout exact: compact cannot go with metadataTTL.");
     terminal.note(
         "This is the key index alone. Segments and queries need the same under both"
@@ -150,7 +150,8 @@ public final class PlanCommand implements Callable<Integer> {
           "Merges keep readers open, with up to "
               + Text.bytes(table.settings().readLimits().readerBytes)
               + " of direct memory for all tables of a server, and up to "
-              + Text.bytes(table.settings().readLimits().cacheBytes) + " of values from compressed columns.");
+              + Text.bytes(table.settings().readLimits().cacheBytes)
+              + " of values from compressed columns.");
     }
     table.planInEffect().state().ifPresent(state -> noteState(state, hosted * keysPerPartition));
     return ExitCode.OK;
@@ -158,9 +159,13 @@ public final class PlanCommand implements Callable<Integer> {
 
   private static String advice(long saved, long keyColumns) {
     return saved < WORTH_SAVING
-        ? "Keep index.layout exact, whose updates are faster: compact would save less than " + Text.bytes(WORTH_SAVING) + "."
-        : "Choose index.layout compact if memory is short. It saves " + Text.bytes(saved)
-            + ", but updates read the key columns, about " + Text.bytes(keyColumns)
+        ? "Keep index.layout exact, whose updates are faster: compact would save less than "
+            + Text.bytes(WORTH_SAVING)
+            + "."
+        : "Choose index.layout compact if memory is short. It saves "
+            + Text.bytes(saved)
+            + ", but updates read the key columns, about "
+            + Text.bytes(keyColumns)
             + ", and wait for the disk where the page cache lacks them.";
   }
 
@@ -168,7 +173,9 @@ public final class PlanCommand implements Callable<Integer> {
   private static long consumingRows(TableDefinition table) {
     return table.config().getTableType() == TableType.OFFLINE
         ? 0
-        : Stream.of("realtime.segment.flush.threshold.rows", "realtime.segment.flush.threshold.segment.rows")
+        : Stream.of(
+                "realtime.segment.flush.threshold.rows",
+                "realtime.segment.flush.threshold.segment.rows")
             .map(name -> table.json().findPath(name).asLong())
             .filter(rows -> rows > 0)
             .findFirst()

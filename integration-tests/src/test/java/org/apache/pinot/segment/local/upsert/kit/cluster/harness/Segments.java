@@ -190,7 +190,12 @@ public record Segments(Cluster cluster, Table table) {
     try (FileUploadDownloadClient client = new FileUploadDownloadClient()) {
       TableType type = TableType.valueOf(table.spec().config().path("tableType").asText());
       for (File archive : archives) {
-        client.uploadSegment(cluster.controller().uri("/v2/segments"), archive.getName(), archive, table.name(), type);
+        client.uploadSegment(
+            cluster.controller().uri("/v2/segments"),
+            archive.getName(),
+            archive,
+            table.name(),
+            type);
       }
     }
     awaitSettled();

@@ -71,7 +71,13 @@ public final class Table {
           for (int attempt = 0; attempt < 4 && !waiting.isEmpty(); attempt++) {
             List<List<String>> answer =
                 cluster.query(
-                    "SELECT $hostName, " + columns + " FROM " + name() + " " + clause + " LIMIT 1000000");
+                    "SELECT $hostName, "
+                        + columns
+                        + " FROM "
+                        + name()
+                        + " "
+                        + clause
+                        + " LIMIT 1000000");
             List<String> hosts = answer.stream().map(row -> row.get(0)).distinct().toList();
             assertSameRows(
                 name() + " on " + hosts,
@@ -80,7 +86,9 @@ public final class Table {
             waiting.removeAll(hosts);
           }
           // An answer without rows names no host.
-          assertThat(waiting.isEmpty() || expected.isEmpty()).as("%s have answered", waiting).isTrue();
+          assertThat(waiting.isEmpty() || expected.isEmpty())
+              .as("%s have answered", waiting)
+              .isTrue();
         });
   }
 

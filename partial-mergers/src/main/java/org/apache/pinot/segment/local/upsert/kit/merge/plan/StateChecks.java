@@ -1,20 +1,14 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
-
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.pinot.segment.local.segment.index.forward.ForwardIndexType;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
-import org.apache.pinot.segment.spi.compression.ChunkCompressionType;
-import org.apache.pinot.segment.spi.index.FieldIndexConfigs;
-import org.apache.pinot.segment.spi.index.FieldIndexConfigsUtil;
-import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -96,14 +90,16 @@ public final class StateChecks {
           "'" + column + "' has a dictionary, which would hold every state that a row ever had",
           remedy + ", and no other index");
     }
-    ColumnStorage.compressionOf(config, schema, column).ifPresent(codec -> 
-      problems.warn(
-          STATE,
-          "'"
-              + column
-              + "' is compressed with "
-              + codec
-              + ", so an event decompresses a whole chunk to read one state",
-          remedy));
+    ColumnStorage.compressionOf(config, schema, column)
+        .ifPresent(
+            codec ->
+                problems.warn(
+                    STATE,
+                    "'"
+                        + column
+                        + "' is compressed with "
+                        + codec
+                        + ", so an event decompresses a whole chunk to read one state",
+                    remedy));
   }
 }

@@ -1,9 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.rules;
 
-import java.util.Collections;
-
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;

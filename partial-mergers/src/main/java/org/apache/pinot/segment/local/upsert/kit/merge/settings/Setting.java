@@ -24,7 +24,7 @@ public enum Setting {
   CLEAR_LIST("clearListColumn"),
   MAX_ARRAY_LENGTH("maxArrayLength"),
   LAYOUT("index.layout"),
- MAX_MEMORY("index.maxMemory"),
+  MAX_MEMORY("index.maxMemory"),
   SPILL_DIR("index.spillDir");
 
   /** The whole key, or its beginning when it ends in a dot. */

@@ -64,7 +64,7 @@ public final class Settings {
   public final int keep;
   public final int maxArrayLength;
   public final boolean compactIndex;
- public final OptionalLong maxIndexBytes;
+  public final OptionalLong maxIndexBytes;
   public final Optional<Path> spillDir;
 
   /** For each setting, its keys as typed and their values. */

@@ -1,0 +1,40 @@
+package org.apache.pinot.segment.local.upsert.kit.memory;
+
+import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
+
+/**
+ * Reads many places in one tight loop, so that their cache misses overlap. No memory may be
+ * released between noting a place and {@link #run}.
+ */
+public final class Prefetcher {
+  private final long[] addresses = new long[512];
+  private int count;
+
+  // Written so that the compiler keeps the reads.
+  @SuppressWarnings("UnusedVariable")
+  private long sum;
+
+  public void add(Region region, int word) {
+    add(region.wordAddress(word));
+  }
+
+  public void add(SlotArray slots, int slot) {
+    add(slots.addressOf(slot));
+  }
+
+  private void add(long address) {
+    if (count == addresses.length) {
+      run();
+    }
+    addresses[count++] = address;
+  }
+
+  public void run() {
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      total += UNSAFE.getByte(addresses[i]);
+    }
+    sum = total;
+    count = 0;
+  }
+}
