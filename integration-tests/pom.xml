@@ -46,6 +46,12 @@
     <!-- So that the archive is built before the cluster tests. -->
     <dependency>
       <groupId>org.apache.pinot.upsertkit</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pinot.upsertkit</groupId>
       <artifactId>plugins-dist</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -11,7 +11,7 @@ import org.apache.pinot.segment.local.upsert.kit.index.SlotFormat;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
-import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 
 /** How a table's keys lie in the index, and what they cost. */
 public final class IndexLayout implements IndexKind {
@@ -25,7 +25,7 @@ public final class IndexLayout implements IndexKind {
   private final boolean compact;
   private final int fingerprintBits;
 
-  IndexLayout(UpsertColumns columns, boolean hasCounter, boolean compact, int fingerprintBits) {
+  IndexLayout(IndexedColumns columns, boolean hasCounter, boolean compact, int fingerprintBits) {
     this.compact = compact;
     this.fingerprintBits = fingerprintBits;
     KeyEncoder encoder = columns.newKeyEncoder();

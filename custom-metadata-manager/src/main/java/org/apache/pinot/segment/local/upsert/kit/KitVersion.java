@@ -23,7 +23,7 @@ public final class KitVersion {
   }
 
   /** Null on a supported release. Each changes the protected methods that the kit builds on. */
-  static @Nullable InvalidSettingsException refusalOfThisPinot() {
+  public static @Nullable InvalidSettingsException refusalOfThisPinot() {
     return PinotRelease.runsOnSupported()
         ? null
         : Problems.of(

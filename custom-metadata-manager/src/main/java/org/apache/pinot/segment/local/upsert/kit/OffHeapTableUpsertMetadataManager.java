@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +15,12 @@ import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.UpsertUtils;
 import org.apache.pinot.segment.local.upsert.UpsertViewManager;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
-import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
-import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
-import org.apache.pinot.segment.local.upsert.kit.upsert.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -32,7 +30,6 @@ import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
-import org.apache.pinot.spi.utils.JsonUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,22 +47,20 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private final ThreadLocal<List<UpsertViewManager>> lockedViews =
       ThreadLocal.withInitial(List::of);
 
-  // Set once, at the start: the failure, or else the others.
-  private @Nullable Throwable startFailure;
+  private final TableStart start = new TableStart(KitVersion.refusalOfThisPinot());
+
+  // Set once the table has started.
+  private @Nullable LivePlans plans;
   private @Nullable UpsertTable shared;
   private @Nullable TableAssignment assignment;
   private @Nullable TableStats stats;
   private @Nullable TableGauges gauges;
   private boolean stopped;
 
-  /**
-   * Checks the release here, since another may have an {@code init} that this does not override.
-   */
   public OffHeapTableUpsertMetadataManager() {
-    startFailure = KitVersion.refusalOfThisPinot();
+    TableStart.refuseFactory(TableStart.DEDUP_FACTORY, "dedupConfig", ManagerNames.DEDUP);
   }
 
-  /** Keeps a failure for later: one thrown here would never reach the controller's debug API. */
   @Override
   public void init(
       PinotConfiguration server,
@@ -74,68 +69,60 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       TableDataManager tableDataManager,
       @Nullable SegmentOperationsThrottlerSet throttlers) {
     super.init(server, withoutMergerClass(table), schema, tableDataManager, throttlers);
-    if (startFailure != null) {
-      LOGGER.error("Table {} cannot start", _tableNameWithType, startFailure);
-      return;
-    }
-    try {
-      start(TableSettings.of(table, schema, server), tableDataManager);
-    } catch (RuntimeException | LinkageError e) {
-      startFailure = e;
-      LOGGER.error("Table {} cannot start", _tableNameWithType, e);
-    }
+    start.begin(
+        tableDataManager,
+        table,
+        schema,
+        (config, columns) -> {
+          super.init(server, withoutMergerClass(config), columns, tableDataManager, throttlers);
+          TableSettings settings = TableSettings.of(config, columns, server);
+          start(
+              settings,
+              new LivePlans(tableDataManager, server, config, columns, settings.mergePlan()),
+              tableDataManager);
+        });
   }
 
   /** The merge plan runs the merger class; Pinot's handler would make a second, unused one. */
   private static TableConfig withoutMergerClass(TableConfig table) {
     UpsertConfig upsert = table.getUpsertConfig();
-    if (upsert == null || upsert.getPartialUpsertMergerClass() == null) {
-      return table;
-    }
-    try {
-      UpsertConfig plain = JsonUtils.jsonNodeToObject(upsert.toJsonNode(), UpsertConfig.class);
-      plain.setPartialUpsertMergerClass(null);
-      TableConfig copy = new TableConfig(table);
-      copy.setUpsertConfig(plain);
-      return copy;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return upsert == null || upsert.getPartialUpsertMergerClass() == null
+        ? table
+        : TableSettings.withUpsert(table, plain -> plain.setPartialUpsertMergerClass(null));
   }
 
-  private void start(TableSettings settings, TableDataManager server) {
+  private void start(TableSettings settings, LivePlans live, TableDataManager server) {
     MergePlan plan = settings.mergePlan();
-    MemoryBudget budget = settings.newBudget(_context.getTableIndexDir());
+    MemoryBudget budget = settings.keys().newBudget(_context.getTableIndexDir());
     EventCounters counters =
         new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
     shared =
         new UpsertTable(
-            _context, settings.columns(), plan, settings.layout(), budget, settings.readLimits());
+            _context,
+            live,
+            settings.keys().columns,
+            settings.keys().layout,
+            budget,
+            settings.keys().readLimits,
+            settings.keys().futureLimit);
+    plans = live;
     shared.addListener(counters);
     assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
     stats = new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
-    gauges = new TableGauges(_tableNameWithType, stats, plan.fingerprint());
+    gauges = new TableGauges(_tableNameWithType, stats);
+    gauges.addForUpserts(() -> live.newestPlan().fingerprint(), live::countMistakes);
+    live.countMistakes();
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; merge plan {}: {}",
         KitVersion.get(),
         _tableNameWithType,
-        settings.layout().describe(),
+        settings.keys().layout.describe(),
         plan.fingerprint(),
         plan.describe());
   }
 
-  private <T> T started(@Nullable T part) {
-    if (startFailure instanceof InvalidSettingsException) {
-      throw new InvalidSettingsException(((InvalidSettingsException) startFailure).problems());
-    } else if (startFailure != null || part == null) {
-      throw new IllegalStateException(
-          "Pinot Upsert Kit cannot run this table: " + startFailure, startFailure);
-    }
-    return part;
-  }
-
   public TableStats stats() {
-    return started(stats);
+    return start.require(() -> stats);
   }
 
   @Override
@@ -145,10 +132,15 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       if (stopped) {
         throw new IllegalStateException("Table " + _tableNameWithType + " is shutting down");
       }
+      start.retry();
 
       partition =
           new OffHeapPartitionUpsertMetadataManager(
-              _tableNameWithType, id, _context, started(shared), started(assignment));
+              _tableNameWithType,
+              id,
+              _context,
+              start.require(() -> shared),
+              start.require(() -> assignment));
       partitions.put(id, partition);
     }
     return partition;
@@ -156,7 +148,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   /** Has the listener hear of every event from now on. */
   public void addListener(EventListener listener) {
-    started(shared).addListener(listener);
+    start.require(() -> shared).addListener(listener);
   }
 
   private long countAwaitedSegments() {
@@ -230,8 +222,9 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   @Override
   public void close() throws IOException {
-    if (gauges != null) {
+    if (gauges != null && plans != null) {
       gauges.close();
+      plans.close();
     }
     for (BasePartitionUpsertMetadataManager partition : partitions.values()) {
       partition.close();

@@ -18,11 +18,12 @@ import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.PinotMd5Mode;
 
 /** Finds what is wrong with a table apart from the kit's own settings. */
-final class SchemaChecks {
+public final class SchemaChecks {
   private SchemaChecks() {}
 
   /** Returns whether the key and comparison columns are fit for use. */
-  static boolean checkColumns(Schema schema, List<String> comparisonColumns, Problems problems) {
+  public static boolean checkColumns(
+      Schema schema, List<String> comparisonColumns, Problems problems) {
     List<String> key = Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.of());
     boolean fit = !key.isEmpty();
     if (!fit) {
@@ -43,7 +44,7 @@ final class SchemaChecks {
     if (field == null || !field.isSingleValueField() || field instanceof ComplexFieldSpec) {
       problems.add(
           setting,
-          "'" + column + "' is no single-value column of the schema",
+          "'" + column + "' is not a single-value column of the schema",
           "Name a column that holds one plain value");
       return false;
     }
@@ -56,12 +57,7 @@ final class SchemaChecks {
       Schema schema,
       PinotRelease release,
       Problems problems) {
-    if (upsert.getHashFunction() == HashFunction.MD5 && PinotMd5Mode.isPinotMd5Disabled()) {
-      problems.add(
-          "hashFunction",
-          "MD5 is switched off by " + CommonConstants.CONFIG_OF_PINOT_MD5_DISABLED,
-          "Switch it on, or make a new table with another hash function");
-    }
+    checkHashFunction(upsert.getHashFunction(), problems);
     if (upsert.isEnableCommitTimeCompaction()
         && !release.has(Feature.COMPACTS_BYTES_WITH_DICTIONARY)) {
       for (FieldSpec field : schema.getAllFieldSpecs()) {
@@ -83,16 +79,18 @@ final class SchemaChecks {
     }
   }
 
-  static void checkCompactIndex(
-      TableConfig table, UpsertConfig upsert, Schema schema, Problems problems) {
-    String key = Setting.LAYOUT.key;
+  static void checkCompactUpserts(UpsertConfig upsert, Problems problems) {
     if (upsert.getMetadataTTL() > 0) {
       problems.add(
-          key,
+          Setting.LAYOUT.key,
           "compact confirms a key from its segment, and metadataTTL keeps keys whose segments have"
               + " gone",
           "Remove metadataTTL or this setting");
     }
+  }
+
+  public static void checkCompactIndex(TableConfig table, Schema schema, Problems problems) {
+    String key = Setting.LAYOUT.key;
     for (String column :
         Objects.requireNonNullElse(schema.getPrimaryKeyColumns(), List.<String>of())) {
       ColumnStorage.compressionOf(table, schema, column)
@@ -106,6 +104,15 @@ final class SchemaChecks {
                           + codec
                           + ", so confirming a key can decompress a whole chunk",
                       "Give it a dictionary, or the compressionCodec PASS_THROUGH"));
+    }
+  }
+
+  public static void checkHashFunction(HashFunction function, Problems problems) {
+    if (function == HashFunction.MD5 && PinotMd5Mode.isPinotMd5Disabled()) {
+      problems.add(
+          "hashFunction",
+          "MD5 is switched off by " + CommonConstants.CONFIG_OF_PINOT_MD5_DISABLED,
+          "Switch it on, or make a new table with another hash function");
     }
   }
 }

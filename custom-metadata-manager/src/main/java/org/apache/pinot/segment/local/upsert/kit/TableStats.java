@@ -4,9 +4,9 @@ import java.util.function.LongSupplier;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReaderBuffers;
 import org.apache.pinot.segment.local.upsert.kit.segment.ValueCache;
-import org.apache.pinot.segment.local.upsert.kit.upsert.EventCounters;
 
 /** A live view of one table on one server. Counts of events start with the table's manager. */
 public final class TableStats {
@@ -15,7 +15,7 @@ public final class TableStats {
   private final MemoryBudget budget;
   private final EventCounters counters;
 
-  TableStats(
+  public TableStats(
       LongSupplier keys,
       LongSupplier awaitedSegments,
       MemoryBudget budget,
@@ -30,7 +30,7 @@ public final class TableStats {
     return keys.getAsLong();
   }
 
-  /** How many segments the events of a PARTIAL table are waiting for. */
+  /** How many segments the events of a PARTIAL or dedup table are waiting for. */
   public long awaitedSegments() {
     return awaitedSegments.getAsLong();
   }
@@ -64,9 +64,14 @@ public final class TableStats {
     return budget.bytesSpilled();
   }
 
-  /** How many events of a PARTIAL table ended this way. */
+  /** How many events of a PARTIAL or dedup table ended this way. */
   public long outcomes(MergeOutcome outcome) {
     return counters.of(outcome);
+  }
+
+  /** How many events had a time past {@code ttl.futureLimit}. */
+  public long eventsPastFutureLimit() {
+    return counters.pastFutureLimit();
   }
 
   public long refused(RefusalCause cause) {

@@ -72,8 +72,8 @@ class TableStartTest {
     assertThatThrownBy(() -> manager.getOrCreatePartitionManager(0))
         .hasMessageContainingAll(
             "The nearest is 'index.maxMemory'",
-            "'lots' is no size",
-            "'here' is no absolute path",
+            "'lots' is not a size",
+            "'here' is not an absolute path",
             "overwrit")
         .matches(
             e ->
@@ -96,7 +96,7 @@ class TableStartTest {
     TableSettings settings =
         TableSettings.of(
             table(), schema(), new PinotConfiguration(Map.of("kit.readers.maxMemory", size)));
-    assertThat(settings.maxIndexBytes()).isEqualTo(bytes);
-    assertThat(settings.readLimits().readerBytes).isEqualTo(bytes);
+    assertThat(settings.keys().maxIndexBytes()).isEqualTo(bytes);
+    assertThat(settings.keys().readLimits.readerBytes).isEqualTo(bytes);
   }
 }

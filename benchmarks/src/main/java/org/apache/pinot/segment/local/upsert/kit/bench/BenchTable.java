@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One partition's upsert manager, called directly so that only its own work is timed. */
 final class BenchTable implements AutoCloseable {
   static {
-    // Stock sets a gauge for every record, which costs less without a real registry.
-    ServerMetrics.register(new ServerMetrics(PinotMetricUtils.getPinotMetricsRegistry()));
+    useARealRegistry();
   }
 
   private final Workload workload;
@@ -79,6 +78,11 @@ final class BenchTable implements AutoCloseable {
     server =
         new EmbeddedTableDataManager(
             factory, new PinotConfiguration(serverSettings), new SegmentCatalog());
+  }
+
+  /** Stock sets a gauge for every record, which costs less without one. */
+  static void useARealRegistry() {
+    ServerMetrics.register(new ServerMetrics(PinotMetricUtils.getPinotMetricsRegistry()));
   }
 
   PartitionUpsertMetadataManager manager() {

@@ -89,7 +89,7 @@ final class LargeScenario {
   }
 
   /** The index gives memory back in the background, once no segment has loaded for some seconds. */
-  private static void awaitTrimming() {
+  static void awaitTrimming() {
     Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(4));
     while (Thread.getAllStackTraces().keySet().stream()
         .anyMatch(

@@ -10,7 +10,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the named parts, or all, and prints a table for each. */
 public final class Report {
   private static final List<String> PARTS =
-      List.of("records", "segments", "rules", "ids", "peer", "growth", "churn", "spill");
+      List.of("records", "segments", "rules", "ids", "dedup", "peer", "growth", "churn", "spill");
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
   private static final int HEAP_GIGABYTES = 4;
   private static final List<Manager> BOTH = List.of(Manager.STOCK, Manager.KIT);
@@ -35,6 +35,7 @@ public final class Report {
         case "segments" -> report.segments();
         case "rules" -> report.rules();
         case "ids" -> report.ids();
+        case "dedup" -> report.dedup();
         case "peer" -> report.peer();
         case "growth" -> report.growth();
         case "churn" -> report.churn();
@@ -101,6 +102,17 @@ public final class Report {
           for (Manager manager : LAYOUTS) {
             scenario(scenario, workload, manager, HEAP_GIGABYTES);
           }
+        }
+      }
+    }
+  }
+
+  private void dedup() throws IOException, InterruptedException {
+    build(Workload.LONG, Workload.UUID_TEXT);
+    for (int round = 0; round < ROUNDS; round++) {
+      for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
+        for (Manager manager : LAYOUTS) {
+          scenario(Scenario.DEDUP, workload, manager, HEAP_GIGABYTES);
         }
       }
     }

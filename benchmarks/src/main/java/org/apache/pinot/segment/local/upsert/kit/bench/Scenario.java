@@ -13,6 +13,7 @@ public enum Scenario {
   COMMIT_COMPACTED,
   LOAD_SUPERSEDED,
   PEER,
+  DEDUP,
   BUILD_LARGE,
   LARGE,
   CHURN_BY_TTL,
@@ -39,6 +40,7 @@ public enum Scenario {
       case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
       case LOAD_SUPERSEDED -> segments.loadSuperseded();
       case PEER -> new RocksDbPeer(workload).run();
+      case DEDUP -> new DedupScenario(workload, manager).run();
       case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
       case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->

@@ -6,21 +6,26 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import org.apache.pinot.segment.local.upsert.kit.KitVersion;
+import org.apache.pinot.segment.local.upsert.kit.cli.apply.ApplyCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.CheckCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Fault;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.PlanCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.refused.RefusedCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.replay.ReplayCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.verify.VerifyCommand;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The {@code upsert-kit} command. */
 @Command(
     name = "upsert-kit",
-    description = "Tries out, checks and sizes Apache Pinot upsert tables, with no cluster.",
+    description = "Tries out, checks, sizes, changes and verifies Pinot upsert and dedup tables.",
     mixinStandardHelpOptions = true,
     versionProvider = UpsertKit.Version.class,
     scope = CommandLine.ScopeType.INHERIT,
@@ -30,6 +35,7 @@ import picocli.CommandLine.Command;
       "  upsert-kit replay examples/orders --compare",
       "  upsert-kit check examples/orders",
       "  upsert-kit plan examples/orders --keys 2B --partitions 64 --servers 8",
+      "  upsert-kit verify --controller http://localhost:9000 orders",
       "  upsert-kit replay --help"
     })
 public final class UpsertKit {
@@ -42,7 +48,9 @@ public final class UpsertKit {
             System.in,
             new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
             new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-            Boolean.getBoolean("upsertkit.progress"));
+            Terminal.Output.valueOf(System.getProperty("upsertkit.output", "FILE")),
+            Boolean.getBoolean("upsertkit.progress"),
+            System.getenv());
     System.exit(run(terminal, args));
   }
 
@@ -52,6 +60,9 @@ public final class UpsertKit {
             .addSubcommand(new ReplayCommand(terminal))
             .addSubcommand(new CheckCommand(terminal))
             .addSubcommand(new PlanCommand(terminal))
+            .addSubcommand(new ApplyCommand(terminal))
+            .addSubcommand(new VerifyCommand(terminal))
+            .addSubcommand(new RefusedCommand(terminal))
             .addSubcommand(new CommandLine.HelpCommand())
             .setOut(terminal.out)
             .setErr(terminal.err)
@@ -61,12 +72,16 @@ public final class UpsertKit {
     int status;
     try {
       status = command.execute(args);
+    } catch (InternalError | ConsumptionStoppedError e) {
+
+      return report(new IllegalStateException(e.getMessage(), e), terminal);
     } catch (OutOfMemoryError | IndexMemoryError e) {
       terminal.note(
           "error: out of memory: " + e.getMessage() + ". JAVA_OPTS=-Xmx8g sets the heap.");
       return ExitCode.FAULT;
     }
-    if (terminal.out.checkError()) {
+    // The reader of a pipe, such as head, may leave once it has enough.
+    if (terminal.out.checkError() && terminal.output != Terminal.Output.PIPE) {
       terminal.note("error: cannot write to standard output");
       return ExitCode.FAULT;
     }
@@ -74,9 +89,9 @@ public final class UpsertKit {
   }
 
   private static int report(Exception problem, Terminal terminal) {
-    if (problem instanceof Mistake) {
+    if (problem instanceof Mistake || problem instanceof Fault) {
       terminal.note("error: " + problem.getMessage());
-      return ExitCode.MISTAKE;
+      return problem instanceof Fault ? ExitCode.FAULT : ExitCode.MISTAKE;
     }
     terminal.note("error: " + Text.reason(problem));
     if (Boolean.getBoolean("upsertkit.trace")) {

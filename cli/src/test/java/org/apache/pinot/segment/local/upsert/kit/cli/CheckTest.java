@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import java.util.function.Function;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.utils.JsonUtils;
@@ -107,7 +107,7 @@ class CheckTest {
     TestTable table = new TestTable().partial();
     table.config.withObject("/ingestionConfig/streamIngestionConfig").retain("streamConfigMaps");
     assertThat(check(table).out()).contains("0 errors, 0 warnings");
-    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    table.upsert.put("metadataManagerClass", TestTable.STOCK_MANAGER);
     assertThat(check(table).out()).contains("enforceConsumptionInOrder");
   }
 
@@ -215,7 +215,7 @@ class CheckTest {
   @ParameterizedTest
   @CsvSource({
     "Merge.PAID, MAX, is safe",
-    "merge.paid, min, with consumption paused",
+    "merge.paid, min, neither a pause nor a restart",
     "index.maxMemory, 1GB, with consumption paused"
   })
   void aSettingIsJudgedByWhatItDoes(String setting, String value, String verdict) {
@@ -235,5 +235,31 @@ class CheckTest {
   void aColumnThatPinotCannotConsumeIsAnError() {
     assertThat(check(new TestTable().column("blobs", "BYTES[]")).out())
         .contains("error: blobs: Pinot 1.5 cannot consume a multi-value BYTES column");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1.5", "1.6"})
+  void anotherPartitionCountOrDeleteColumnNeedsANewTable(String release) {
+    Function<Integer, TestTable> partitioned =
+        count -> {
+          TestTable table = new TestTable().column("gone", "BOOLEAN").column("left", "BOOLEAN");
+          table
+              .config
+              .withObject("/tableIndexConfig/segmentPartitionConfig/columnPartitionMap/order_id")
+              .put("functionName", "Murmur")
+              .put("numPartitions", count);
+          table.upsert.put("deleteRecordColumn", "gone");
+          return table;
+        };
+    Path old = partitioned.apply(4).save(directory.resolve("old"));
+    TestTable otherDeletes = partitioned.apply(4);
+    otherDeletes.upsert.put("deleteRecordColumn", "left");
+
+    for (TestTable changed : List.of(partitioned.apply(8), otherDeletes)) {
+      assertThat(
+              Tool.run("check", changed.save(directory), "--against", old, "--pinot", release)
+                  .out())
+          .contains("needs a new table");
+    }
   }
 }

@@ -34,6 +34,12 @@ class ExamplesTest {
                   + " profiles GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY user_id",
               "u1,team,12,/home,newsletter,43,true,3",
               "u2,pro,1,/home,,,,1"),
+          "clicks",
+          new Expected(
+              "SELECT page, COUNT(*) FROM clicks GROUP BY page ORDER BY page",
+              "/home,2",
+              "/prices,1",
+              "/signup,1"),
           "wallet",
           new Expected(
               "SELECT wallet, balance, arrayToString(recent, ' '), arraySum(largest) FROM wallet"

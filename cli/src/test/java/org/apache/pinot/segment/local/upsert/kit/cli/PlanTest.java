@@ -101,7 +101,7 @@ class PlanTest {
   void stocksFigureIsWithinATenthOfTheHeapItTakes(String type, String hash, String keyBytes)
       throws IOException {
     TestTable table = table(type, hash);
-    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    table.upsert.put("metadataManagerClass", TestTable.STOCK_MANAGER);
     JsonNode planned = plan(table, "--keys", STOCK_KEYS, "--key-bytes", keyBytes);
     try (EmbeddedTable running = open()) {
       long before = liveHeap();

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
-import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -183,14 +182,14 @@ class ReplayTest {
   @Test
   void inputInAnotherFormatStopsEarly() {
     Tool run = replay(new TestTable(), "a,1\n".repeat(1000));
-    assertThat(run.err()).contains("give JSON objects").hasLineCount(20);
+    assertThat(run.err()).contains("give JSON objects").hasLineCount(4);
     assertThat(run.status()).isEqualTo(2);
   }
 
   @Test
   void explainNamesNoRuleThatPinotsManagerIgnores() {
     TestTable table = new TestTable().partial("merge.paid", "increment");
-    table.upsert.put("metadataManagerClass", TableDefinition.STOCK_MANAGER);
+    table.upsert.put("metadataManagerClass", TestTable.STOCK_MANAGER);
     assertThat(replay(table, updates(3), "--explain", "k0").out())
         .contains("overwrite")
         .doesNotContain("increment");

@@ -6,12 +6,17 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 
 /** An example's table, for a test to alter and save. */
 final class TestTable {
+  static final String STOCK_MANAGER = ConcurrentMapTableUpsertMetadataManager.class.getName();
+
   final ObjectNode config;
   final ObjectNode schema;
+
+  /** The upsertConfig, or a dedup table's dedupConfig. */
   final ObjectNode upsert;
 
   /** The orders example as a FULL table with no settings. */
@@ -23,7 +28,7 @@ final class TestTable {
   private TestTable(String example) {
     config = JsonText.readObject(Tool.example(example).resolve("table.json"));
     schema = JsonText.readObject(Tool.example(example).resolve("schema.json"));
-    upsert = config.withObjectProperty("upsertConfig");
+    upsert = config.withObjectProperty(config.has("dedupConfig") ? "dedupConfig" : "upsertConfig");
   }
 
   static TestTable example(String name) {

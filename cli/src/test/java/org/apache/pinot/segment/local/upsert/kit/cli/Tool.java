@@ -9,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 
 /** One run of the command in this process. */
@@ -24,11 +25,17 @@ record Tool(int status, String out, String err) {
   }
 
   static Tool runWith(InputStream input, Object... args) {
+    return runIn(input, Terminal.Output.FILE, Map.of(), args);
+  }
+
+  static Tool runIn(
+      InputStream input, Terminal.Output output, Map<String, String> environment, Object... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
         UpsertKit.run(
-            new Terminal(input, new PrintWriter(out), new PrintWriter(err), false),
+            new Terminal(
+                input, new PrintWriter(out), new PrintWriter(err), output, false, environment),
             Arrays.stream(args).map(Object::toString).toArray(String[]::new));
     return new Tool(status, out.toString(), err.toString());
   }

@@ -51,7 +51,10 @@ public final class OffHeapPartitionUpsertMetadataManager
     server = Objects.requireNonNull(context.getTableDataManager());
     partition =
         new UpsertPartition(
-            table, new Host(), new ServerView(server, assignment, partitionId), getWatermarkFile());
+            table,
+            new Host(),
+            new ServerView(server, assignment, partitionId, ServerView.Tiers.NONE),
+            getWatermarkFile());
     events = partition.events();
     _serverMetrics.setOrUpdatePartitionGauge(
         tableName, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, partition::keyCount);

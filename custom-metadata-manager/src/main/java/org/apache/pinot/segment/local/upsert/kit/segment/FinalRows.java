@@ -22,7 +22,7 @@ public final class FinalRows {
    * value are one column each, whose ids tell them apart and order them.
    */
   public static Optional<MutableRoaringBitmap> byDictionary(
-      IndexSegment segment, UpsertColumns columns) {
+      IndexSegment segment, IndexedColumns columns) {
     // The UUID function joins different spellings.
     if (!(segment instanceof ImmutableSegment)
         || columns.key().size() != 1

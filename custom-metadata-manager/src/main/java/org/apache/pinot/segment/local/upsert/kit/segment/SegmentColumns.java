@@ -19,7 +19,7 @@ public final class SegmentColumns implements AutoCloseable {
   private static final ColumnReader[] NO_READERS = {};
 
   private final IndexSegment segment;
-  private final UpsertColumns columns;
+  private final IndexedColumns columns;
   private final long creationTime;
   private final ReadLimits limits;
   private final Map<String, Optional<CachedColumn>> caches = new HashMap<>();
@@ -32,7 +32,7 @@ public final class SegmentColumns implements AutoCloseable {
 
   /** The creation time is every row's comparison value in a table with no comparison column. */
   public SegmentColumns(
-      IndexSegment segment, UpsertColumns columns, long creationTime, ReadLimits limits) {
+      IndexSegment segment, IndexedColumns columns, long creationTime, ReadLimits limits) {
     this.segment = segment;
     this.columns = columns;
     this.creationTime = creationTime;
@@ -42,7 +42,7 @@ public final class SegmentColumns implements AutoCloseable {
     highest = highestOf(segment, columns);
   }
 
-  private static OptionalLong highestOf(IndexSegment segment, UpsertColumns columns) {
+  private static OptionalLong highestOf(IndexSegment segment, IndexedColumns columns) {
     if (segment instanceof MutableSegment
         || columns.comparison().size() != 1
         || !columns.comparisons().keepsWholeNumbers()) {
@@ -76,7 +76,7 @@ public final class SegmentColumns implements AutoCloseable {
     for (int i = 0; i < names.size(); i++) {
       ColumnReader reader = reader(names.get(i));
       values[i] =
-          UpsertColumns.ordersByNull(names.size())
+          IndexedColumns.ordersByNull(names.size())
               ? reader.valueOrNull(docId)
               : reader.value(docId);
     }

@@ -25,7 +25,7 @@ public final class SegmentRows implements AutoCloseable {
   private final RowBatch batch = new RowBatch();
 
   /** The creation time is every row's comparison value in a table with no comparison column. */
-  public SegmentRows(IndexSegment segment, UpsertColumns columns, long creationTime) {
+  public SegmentRows(IndexSegment segment, IndexedColumns columns, long creationTime) {
     this.creationTime = creationTime;
     sealed = segment instanceof ImmutableSegment;
     comparisons = columns.comparisons();
@@ -103,7 +103,7 @@ public final class SegmentRows implements AutoCloseable {
     for (int row = 0; row < batch.count; row++) {
       for (int column = 0; column < columns.length; column++) {
         boolean isNull =
-            UpsertColumns.ordersByNull(columns.length)
+            IndexedColumns.ordersByNull(columns.length)
                 && comparisonColumns.get(column).isNull(batch.docIds[row]);
         values[column] = isNull ? null : columns[column][row];
       }

@@ -16,10 +16,10 @@ import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentColumns;
-import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyStore {
   private final Lock lock = new ReentrantLock(true);
   private final SegmentRegistry segments = new SegmentRegistry();
-  private final UpsertColumns columns;
+  private final IndexedColumns columns;
   private final ReadLimits readLimits;
   private final MoveListener listener;
   private final PagePool pool;
@@ -44,7 +44,7 @@ public final class KeyStore {
   private volatile boolean stopped;
 
   public KeyStore(
-      UpsertColumns columns,
+      IndexedColumns columns,
       IndexKind kind,
       MemoryBudget budget,
       ReadLimits readLimits,
@@ -90,6 +90,19 @@ public final class KeyStore {
   /** Needs no lock. */
   public boolean isStopped() {
     return stopped;
+  }
+
+  /** Runs a job without the lock, and lets a stop end it quietly. */
+  public void unlessStopped(Runnable work) {
+    try {
+      if (!isStopped()) {
+        work.run();
+      }
+    } catch (CancellationException cutShort) {
+      if (!isStopped()) {
+        throw cutShort;
+      }
+    }
   }
 
   /** Ends all work: once this returns, no step under the lock reads a segment or the index. */

@@ -1,16 +1,21 @@
 package org.apache.pinot.segment.local.upsert.kit.tuner;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.pinot.controller.helix.core.PinotHelixResourceManager;
 import org.apache.pinot.controller.tuner.TableConfigTuner;
 import org.apache.pinot.controller.tuner.Tuner;
-import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.TableSettings;
+import org.apache.pinot.segment.local.upsert.kit.dedup.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
@@ -35,12 +40,16 @@ public final class ValidatingTuner implements TableConfigTuner {
   }
 
   private static Optional<String> objectionTo(TableConfig given, @Nullable Schema schema) {
-    if (schema == null || !given.isUpsertEnabled()) {
+    if (schema == null || !(given.isUpsertEnabled() || given.isDedupEnabled())) {
       return Optional.empty();
     }
     TableConfig table = ConfigUtils.applyConfigWithEnvVariablesAndSystemProperties(given);
     try {
-      check(table, schema);
+      if (table.isUpsertEnabled()) {
+        check(table, schema);
+      } else {
+        checkDedup(table, schema);
+      }
       return Optional.empty();
     } catch (InvalidSettingsException e) {
       return Optional.ofNullable(e.getMessage());
@@ -53,12 +62,32 @@ public final class ValidatingTuner implements TableConfigTuner {
     String manager = upsert.getMetadataManagerClass();
     Map<String, String> settings =
         Objects.requireNonNullElse(upsert.getMetadataManagerConfigs(), Map.of());
-    if (OffHeapTableUpsertMetadataManager.class.getName().equals(manager)
+    if (ManagerNames.UPSERT.equals(manager)
         || (manager == null && settings.keySet().stream().anyMatch(MergePlan::isSetting))) {
-      TableSettings.of(table, schema, new PinotConfiguration());
+      PlanSchedule schedule =
+          TableSettings.schedule(
+              table, settings, schema, new PinotConfiguration(), PinotRelease.running());
+      List<SettingProblem> mistakes = new ArrayList<>(schedule.plainMistakes());
+      mistakes.addAll(schedule.nextMistakes());
+      if (!mistakes.isEmpty()) {
+        throw new InvalidSettingsException(mistakes);
+      }
+    } else if (ManagerNames.DEDUP.equals(manager)) {
+      throw new InvalidSettingsException(
+          List.of(ManagerNames.ofOtherKind("upsertConfig", ManagerNames.UPSERT)));
     } else if (RuleMerger.class.getName().equals(upsert.getPartialUpsertMergerClass())) {
       Table columns = Table.of(table, upsert, schema);
       new RuleMerger(columns.keyColumns, columns.comparisonColumns, upsert);
+    }
+  }
+
+  private static void checkDedup(TableConfig table, Schema schema) {
+    String manager = Objects.requireNonNull(table.getDedupConfig()).getMetadataManagerClass();
+    if (ManagerNames.UPSERT.equals(manager)) {
+      throw new InvalidSettingsException(
+          List.of(ManagerNames.ofOtherKind("dedupConfig", ManagerNames.DEDUP)));
+    } else if (ManagerNames.DEDUP.equals(manager)) {
+      new DedupSettings(table, schema, new PinotConfiguration());
     }
   }
 

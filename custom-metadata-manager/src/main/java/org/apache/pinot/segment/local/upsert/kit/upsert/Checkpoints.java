@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

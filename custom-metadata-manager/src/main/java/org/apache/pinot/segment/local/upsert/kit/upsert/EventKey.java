@@ -10,7 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
-import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +25,11 @@ final class EventKey {
 
   boolean deleted;
 
-  private final UpsertColumns columns;
+  private final IndexedColumns columns;
   private final KeyEncoder keyEncoder;
   private final @Nullable Object[] values;
 
-  EventKey(UpsertColumns columns) {
+  EventKey(IndexedColumns columns) {
     this.columns = columns;
     keyEncoder = columns.newKeyEncoder();
     values = new Object[Math.max(1, columns.comparison().size())];
@@ -72,7 +72,7 @@ final class EventKey {
     for (int i = 0; i < values.length; i++) {
       String column = columns.comparison().get(i);
       values[i] =
-          UpsertColumns.ordersByNull(values.length) && row.isNullValue(column)
+          IndexedColumns.ordersByNull(values.length) && row.isNullValue(column)
               ? null
               : row.getValue(column);
     }

@@ -22,11 +22,11 @@ final class EventMerger {
   private final @Nullable RowMerger merger;
   private final SegmentRow storedRow;
 
-  /** The target is null if Pinot has not announced it. */
-  EventMerger(Core core, @Nullable TrackedSegment target) {
+  /** The target is null if Pinot has not announced it, and the plan for a FULL table. */
+  EventMerger(Core core, @Nullable TrackedSegment target, @Nullable MergePlan plan) {
     this.core = core;
     this.target = target;
-    MergePlan plan = core.table.mergePlan;
+
     if (target == null) {
       writable = null;
       merger = plan == null ? null : plan.bind(core.table.schemaAtStart);

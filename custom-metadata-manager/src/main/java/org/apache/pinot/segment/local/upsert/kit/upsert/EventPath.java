@@ -8,6 +8,11 @@ import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.partition.CatchUpAbort;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventGate;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
@@ -29,6 +34,7 @@ public final class EventPath {
   private final KeyStore store;
   private final Comparisons comparisons;
   private final EventGate gate;
+  private final RefusedEventLog refusedLog;
   private final EventTargets targets;
   private final EventKey event;
   private final KeyCursor key;
@@ -38,14 +44,17 @@ public final class EventPath {
 
   private @Nullable EventMerger merger;
   private @Nullable TrackedSegment target;
+  private @Nullable TrackedSegment limited;
+  private double highestTime;
   private @Nullable RecordInfo prepared;
-  private @Nullable GenericRow preparedRow;
+
   private MergeOutcome outcome = MergeOutcome.APPLIED;
 
   /** Where Pinot was to write the last event. */
   private long lastRow = Location.NONE;
 
-  EventPath(Core core, EventGate gate) {
+  EventPath(Core core, EventGate gate, RefusedEventLog refusedLog) {
+    this.refusedLog = refusedLog;
     this.core = core;
     this.gate = gate;
     store = core.store;
@@ -57,10 +66,13 @@ public final class EventPath {
 
   /** Makes a consuming segment known, as it should be before its first event. */
   public void announce(MutableSegment segment) {
+    PlanChooser chooser = core.table.plans;
+    MergePlan plan =
+        chooser == null || store.find(segment) != null ? null : chooser.planFor(segment);
     store.lock();
     try {
       if (!store.isStopped()) {
-        targets.announce(segment);
+        targets.announce(segment, plan);
       }
     } finally {
       store.unlock();
@@ -69,19 +81,26 @@ public final class EventPath {
 
   /** Turns the event into the row to write, and gets the memory that applying it needs. */
   public void prepare(GenericRow row, RecordInfo info) {
+    GenericRow received = RefusedEventLog.copyIfOn(row);
     try {
       for (TrackedSegment held = tryPrepare(row, info);
           held != null;
           held = tryPrepare(row, info)) {
         awaitGate(held);
       }
+      if (received != null && prepared == info && outcome == MergeOutcome.LATE_UNVERIFIABLE) {
+        refusedLog.skipped(target, info.getDocId(), received);
+      }
     } catch (EventRefusedException refusal) {
       for (EventListener listener : core.table.listeners()) {
         listener.onRefusal(row, refusal);
       }
+      if (received != null) {
+        refusedLog.refused(target, info.getDocId(), received, refusal);
+      }
       throw refusal;
     } catch (RuntimeException | Error fault) {
-      throw stopFor(fault, row);
+      throw stopFor(fault);
     }
   }
 
@@ -111,7 +130,7 @@ public final class EventPath {
         }
       }
       if (merger == null || !merger.isFor(segment)) {
-        merger = new EventMerger(core, segment);
+        merger = new EventMerger(core, segment, targets.planOf(segment));
       }
       event.read(info);
       event.requireStorable();
@@ -123,7 +142,7 @@ public final class EventPath {
         lastRow = Location.of(segment, info.getDocId(), false);
       }
       prepared = info;
-      preparedRow = row;
+
       return null;
     } finally {
       store.unlock();
@@ -149,6 +168,7 @@ public final class EventPath {
     boolean applied;
     MergeOutcome result;
     boolean dependedOnOrder;
+    boolean isPastLimit;
     store.lock();
     try {
       if (store.isStopped()) {
@@ -162,10 +182,11 @@ public final class EventPath {
       }
       prepared = null;
       target = targets.of(segment);
+      isPastLimit = core.table.futureLimit.isOn() && isPastFutureLimit(target, info);
       applied = moveKey(target, info.getDocId());
       result = applied || outcome != MergeOutcome.APPLIED ? outcome : MergeOutcome.LATE_SKIPPED;
     } catch (RuntimeException | Error fault) {
-      throw stopFor(fault, preparedRow);
+      throw stopFor(fault);
     } finally {
       store.unlock();
     }
@@ -173,9 +194,20 @@ public final class EventPath {
       if (dependedOnOrder) {
         listener.onDependenceOnOrder();
       }
+      if (isPastLimit) {
+        listener.onPastFutureLimit();
+      }
       listener.onOutcome(result);
     }
     return applied;
+  }
+
+  private boolean isPastFutureLimit(TrackedSegment segment, RecordInfo info) {
+    if (limited != segment) {
+      limited = segment;
+      highestTime = core.table.futureLimit.highestFor(segment.creationTime);
+    }
+    return ((Number) info.getComparisonValue()).doubleValue() > highestTime;
   }
 
   private boolean moveKey(TrackedSegment segment, int docId) {
@@ -219,7 +251,7 @@ public final class EventPath {
   }
 
   /** Gives the Error that stops a consumer; while Pinot catches up, ends that instead. */
-  private Error stopFor(Throwable fault, @Nullable GenericRow row) {
+  private Error stopFor(Throwable fault) {
     Error error =
         fault instanceof Error
             ? (Error) fault
@@ -228,8 +260,8 @@ public final class EventPath {
     try {
       if (target != null) {
         faults.putIfAbsent(target, error);
-        if (row != null && core.server.isChanging(target.name)) {
-          throw CatchUpAbort.of(row, error);
+        if (core.server.isChanging(target.name)) {
+          throw new CatchUpAbort(error);
         }
       }
       return error;

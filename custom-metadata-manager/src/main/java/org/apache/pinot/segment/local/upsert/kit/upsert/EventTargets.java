@@ -1,6 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -9,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the consuming segment that an event is for, which Pinot says only after the merge. */
 final class EventTargets {
   private final Core core;
+  private final Map<TrackedSegment, MergePlan> plans = new WeakHashMap<>();
   private @Nullable TrackedSegment last;
   private @Nullable Thread lastThread;
 
@@ -33,7 +37,26 @@ final class EventTargets {
     return last;
   }
 
-  TrackedSegment announce(MutableSegment segment) {
+  /** Keeps a plan that was chosen as the segment started, whatever the config says later. */
+  void announce(MutableSegment segment, @Nullable MergePlan plan) {
+    TrackedSegment tracked = announce(segment);
+    if (plan != null) {
+      plans.putIfAbsent(tracked, plan);
+    }
+  }
+
+  /** Null for a FULL table. */
+  @Nullable MergePlan planOf(@Nullable TrackedSegment target) {
+    PlanChooser chooser = core.table.plans;
+    if (chooser == null) {
+      return null;
+    }
+    return target == null
+        ? chooser.planAtStart()
+        : plans.computeIfAbsent(target, each -> chooser.planFor(each.segment()));
+  }
+
+  private TrackedSegment announce(MutableSegment segment) {
     TrackedSegment known = core.store.find(segment);
     return known != null
         ? known

@@ -11,9 +11,9 @@ import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
-import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -62,7 +62,7 @@ final class ScratchIndex implements AutoCloseable {
     return docs;
   }
 
-  private static boolean hasDistinctKeys(UpsertColumns columns, IndexSegment segment) {
+  private static boolean hasDistinctKeys(IndexedColumns columns, IndexSegment segment) {
     // The UUID function joins different spellings.
     if (columns.hashFunction() == HashFunction.UUID || segment instanceof MutableSegment) {
       return false;

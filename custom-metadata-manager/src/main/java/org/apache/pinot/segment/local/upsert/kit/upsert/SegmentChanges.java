@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import com.google.common.collect.Iterables;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;

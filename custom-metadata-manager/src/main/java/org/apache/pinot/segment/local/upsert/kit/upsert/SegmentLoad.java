@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.local.upsert.kit.partition.ShardGrouping;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
@@ -54,7 +55,7 @@ final class SegmentLoad implements AutoCloseable {
         store.call(
             () -> {
               MutableRoaringBitmap docs = Bitmaps.validDocsOf(old.segment());
-              core.ranking.forEachHeldBack(
+              core.forEachHeldBack(
                   location -> {
                     if (Location.isIn(location, old)) {
                       docs.add(Location.docId(location));

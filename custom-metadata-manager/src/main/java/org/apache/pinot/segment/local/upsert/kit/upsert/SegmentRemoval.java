@@ -6,7 +6,7 @@ import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
-import org.apache.pinot.segment.local.upsert.kit.store.Location;
+import org.apache.pinot.segment.local.upsert.kit.store.Retirement;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,10 +17,12 @@ final class SegmentRemoval {
 
   private final Core core;
   private final KeyStore store;
+  private final Retirement retirement;
 
   SegmentRemoval(Core core) {
     this.core = core;
     store = core.store;
+    retirement = new Retirement(store, core.bitmaps::forget);
   }
 
   /** Removes a segment and its keys. Those of a provisional one return to their previous rows. */
@@ -30,20 +32,7 @@ final class SegmentRemoval {
     if (leaving.isReadable() && !leaving.isLoading()) {
       uncount(leaving);
     }
-    while (!store.call(() -> retireOnceReverted(leaving))) {
-      store.forEachKey(key -> revert(key, leaving));
-    }
-  }
-
-  /** One walk may not do: a segment that leaves at the same time can revert keys to this one. */
-  private boolean retireOnceReverted(TrackedSegment leaving) {
-    if (leaving.isProvisional() && leaving.keyCount() > 0) {
-      return false;
-    }
-    unlink(leaving);
-    core.bitmaps.forget(leaving);
-    store.retire(leaving);
-    return true;
+    retirement.remove(leaving);
   }
 
   /** Keeps the keys of a segment that is expected back, so that no older row takes them. */
@@ -83,43 +72,6 @@ final class SegmentRemoval {
         key.hold();
       }
     }
-  }
-
-  private void revert(KeyCursor key, TrackedSegment leaving) {
-    if (!Location.isIn(key.location(), leaving)) {
-      return;
-    }
-    long to = behind(leaving, key.location());
-    TrackedSegment earlier = store.segmentAt(to);
-    if (earlier != null && earlier.isAway() && earlier == leaving.replaces()) {
-      // The same row, whose value could not be read again.
-      store.move(key, null, to);
-    } else {
-      store.moveBack(key, to);
-    }
-  }
-
-  /** Takes the segment's rows out of the middle of chains. */
-  private void unlink(TrackedSegment leaving) {
-    if (!leaving.isProvisional()) {
-      return;
-    }
-    for (TrackedSegment other : store.segments(each -> each.isProvisional() && each != leaving)) {
-      for (int docId = 0; docId < other.previous.docs(); docId++) {
-        long previous = other.previous.get(docId);
-        if (Location.isIn(previous, leaving)) {
-          other.previous.set(docId, behind(leaving, previous));
-        }
-      }
-    }
-  }
-
-  private static long behind(TrackedSegment leaving, long location) {
-    long at = location;
-    while (Location.isIn(at, leaving)) {
-      at = leaving.previous.get(Location.docId(at));
-    }
-    return at;
   }
 
   /** For consistent deletes. This is the only reason to read a leaving segment's rows. */

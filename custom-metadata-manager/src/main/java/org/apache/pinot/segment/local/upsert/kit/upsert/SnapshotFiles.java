@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.partition.AtomicFiles;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.V1Constants;

@@ -58,7 +58,7 @@ final class Snapshots {
     Map<TrackedSegment, View> views = new HashMap<>();
     core.bitmaps.takeChanged().forEach(tracked -> views.put(tracked, new View(tracked)));
     if (!views.isEmpty()) {
-      core.ranking.forEachHeldBack(
+      core.forEachHeldBack(
           location -> {
             View view = views.get(core.store.segmentAt(location));
             if (view != null) {

@@ -2,8 +2,10 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.io.File;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventGate;
+import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -17,6 +19,7 @@ public final class UpsertPartition {
 
   private final Core core;
   private final EventGate gate;
+  private final RefusedEventLog refusedLog;
   private final EventPath events;
   private final SegmentChanges changes;
   private final Checkpoints checkpoints;
@@ -24,11 +27,12 @@ public final class UpsertPartition {
   public UpsertPartition(
       UpsertTable table, PinotHost host, PinotServer server, File watermarkFile) {
     core = new Core(table, host, server);
-    Attendance attendance = new Attendance(core);
+    Attendance attendance = new Attendance(core.store, server);
     Watermark watermark = new Watermark(core, watermarkFile);
     ForgottenRivals rivals = new ForgottenRivals(core, watermark);
-    gate = new EventGate(core, attendance);
-    events = new EventPath(core, gate);
+    gate = new EventGate(core.store, server, attendance, table.merges());
+    refusedLog = new RefusedEventLog(table, server);
+    events = new EventPath(core, gate, refusedLog);
     changes = new SegmentChanges(core, attendance, watermark, rivals);
     checkpoints = new Checkpoints(core, attendance, watermark, rivals);
   }
@@ -68,6 +72,7 @@ public final class UpsertPartition {
           } else if (replaced != null) {
             changes.removeReplaced(replaced);
           }
+          refusedLog.committed(name);
           if (outdatesSnapshots) {
             checkpoints.oweSnapshots();
           }
@@ -83,10 +88,10 @@ public final class UpsertPartition {
   }
 
   private void change(String segment, Runnable job) {
-    unlessStopped(() -> core.jobs.run(segment, job));
+    core.store.unlessStopped(() -> core.jobs.run(segment, job));
     gate.wake();
     try {
-      unlessStopped(checkpoints::makeUp);
+      core.store.unlessStopped(checkpoints::makeUp);
     } catch (RuntimeException | Error e) {
       // The segment is in place by now, so its load must not seem to have failed.
       LOGGER.error("Snapshots and TTLs of table {} wait for the next commit", core.table.name, e);
@@ -94,11 +99,11 @@ public final class UpsertPartition {
   }
 
   public void takeSnapshots() {
-    unlessStopped(checkpoints::takeSnapshots);
+    core.store.unlessStopped(checkpoints::takeSnapshots);
   }
 
   public void expireKeys() {
-    unlessStopped(checkpoints::expireKeys);
+    core.store.unlessStopped(checkpoints::expireKeys);
   }
 
   /** Pinot destroys all segments next, so this waits until no job reads one. */
@@ -110,17 +115,5 @@ public final class UpsertPartition {
 
   public void close() {
     core.store.close();
-  }
-
-  private void unlessStopped(Runnable work) {
-    try {
-      if (!core.store.isStopped()) {
-        work.run();
-      }
-    } catch (CancellationException cutShort) {
-      if (!core.store.isStopped()) {
-        throw cutShort;
-      }
-    }
   }
 }

@@ -4,9 +4,10 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
-import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.partition.FutureLimit;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
-import org.apache.pinot.segment.local.upsert.kit.segment.UpsertColumns;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -15,14 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** What all partitions of a table share. */
 public final class UpsertTable {
   final String name;
-  final UpsertColumns columns;
+  final IndexedColumns columns;
   final MemoryBudget budget;
   final IndexKind index;
   final ReadLimits readLimits;
   final Schema schemaAtStart;
 
   /** Absent for a FULL table. */
-  final @Nullable MergePlan mergePlan;
+  final @Nullable PlanChooser plans;
+
+  final FutureLimit futureLimit;
 
   final double metadataTtl;
   final double deletedKeysTtl;
@@ -34,16 +37,18 @@ public final class UpsertTable {
 
   public UpsertTable(
       UpsertContext context,
-      UpsertColumns columns,
-      MergePlan mergePlan,
+      PlanChooser plans,
+      IndexedColumns columns,
       IndexKind index,
       MemoryBudget budget,
-      ReadLimits readLimits) {
+      ReadLimits readLimits,
+      FutureLimit futureLimit) {
+    this.futureLimit = futureLimit;
     this.columns = columns;
     this.budget = budget;
     this.index = index;
     this.readLimits = readLimits;
-    this.mergePlan = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL ? mergePlan : null;
+    this.plans = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL ? plans : null;
     name = context.getTableConfig().getTableName();
     schemaAtStart = context.getSchema();
     metadataTtl = context.getMetadataTTL();
@@ -66,7 +71,7 @@ public final class UpsertTable {
   }
 
   boolean merges() {
-    return mergePlan != null;
+    return plans != null;
   }
 
   boolean hasTtl() {

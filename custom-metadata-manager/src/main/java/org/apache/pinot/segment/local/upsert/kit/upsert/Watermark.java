@@ -5,7 +5,11 @@ import java.io.File;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
+import org.apache.pinot.segment.local.upsert.kit.partition.AtomicFiles;
+import org.apache.pinot.segment.local.upsert.kit.partition.FutureLimit;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.local.utils.WatermarkUtils;
 import org.apache.pinot.segment.spi.ColumnMetadata;
@@ -18,6 +22,7 @@ import org.apache.pinot.segment.spi.IndexSegment;
 final class Watermark {
   private final Core core;
   private final File file;
+  private final Map<TrackedSegment, Double> counted = new WeakHashMap<>();
   private volatile double value;
 
   Watermark(Core core, File file) {
@@ -65,7 +70,7 @@ final class Watermark {
             .max(Comparator.comparingInt(each -> each.sequence));
     double highest = value;
     for (TrackedSegment each : last.isEmpty() ? List.<TrackedSegment>of() : sealed) {
-      double its = highestOf(each.segment());
+      double its = countedIn(each);
       if (its > highest
           && its < Double.POSITIVE_INFINITY
           && core.server.arrivalTimeOf(each.name) <= last.get().creationTime) {
@@ -76,6 +81,17 @@ final class Watermark {
       AtomicFiles.write(file, Longs.toByteArray(Double.doubleToLongBits(highest)));
       value = highest;
     }
+  }
+
+  private double countedIn(TrackedSegment sealed) {
+    FutureLimit limit = core.table.futureLimit;
+    return limit.isOn()
+        ? counted.computeIfAbsent(
+            sealed,
+            each ->
+                limit.highestIn(
+                    each.segment(), core.table.columns, core.server.creationTimeOf(each.name)))
+        : highestOf(sealed.segment());
   }
 
   /** Infinite if the segment does not say. */

@@ -16,7 +16,7 @@
  * </pre>
  *
  * <p>Three rules follow. A new row enters the chain at its rank ({@code Ranking}). When a
- * provisional segment goes, its rows leave their chains ({@code SegmentRemoval}), so an aborted
+ * provisional segment goes, its rows leave their chains ({@code Retirement}), so an aborted
  * consumer and a failed load change nothing. And a snapshot lists the sealed rows at the ends of
  * chains ({@code Snapshots}), which are what a restart must find.
  */

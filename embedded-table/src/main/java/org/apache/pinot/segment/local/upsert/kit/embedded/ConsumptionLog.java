@@ -1,7 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.embedded;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -25,7 +23,8 @@ final class ConsumptionLog {
     events.add(event);
     rowsAfterEvent.add(rows);
     for (int docId = rows - result.rowsWritten(); docId < rows; docId++) {
-      wonOnArrival.set(docId, requireNonNull(segment.getValidDocIds()).contains(docId));
+      wonOnArrival.set(
+          docId, segment.getValidDocIds() == null || segment.getValidDocIds().contains(docId));
     }
   }
 
@@ -42,13 +41,15 @@ final class ConsumptionLog {
   }
 
   /** The rows that a replica would commit had it stopped after this many events. */
-  BitSet rowsCommittedAfter(int eventCount, MutableSegmentImpl segment, UpsertContext context) {
+  BitSet rowsCommittedAfter(
+      int eventCount, MutableSegmentImpl segment, EmbeddedTableDataManager server) {
     BitSet kept = new BitSet();
     int rows = rowsAfter(eventCount);
-    if (!TableConfigUtils.isCommitTimeCompactionEnabled(context.getTableConfig())) {
+    if (!TableConfigUtils.isCommitTimeCompactionEnabled(server.segments().tableConfig())) {
       kept.set(0, rows);
       return kept;
     }
+    UpsertContext context = server.tableManager().getContext();
     Map<Object, Integer> lastWinners = new HashMap<>();
     for (int docId : wonOnArrival.get(0, rows).stream().toArray()) {
       PrimaryKey key =

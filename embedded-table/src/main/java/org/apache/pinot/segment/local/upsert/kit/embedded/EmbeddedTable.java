@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.commons.configuration2.ex.ConfigurationException;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
+import org.apache.pinot.segment.local.dedup.TableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -26,7 +28,8 @@ import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition of an upsert table in this process, on Pinot's own segments and query engine.
+ * One partition of an upsert or dedup table in this process, on Pinot's own segments and query
+ * engine.
  *
  * <p>One thread ingests, commits and aborts. Any others may meanwhile upload, reload, drop, sweep,
  * read, and finish a {@link PendingCommit}. Nothing may run beside a restart or {@link #close}.
@@ -75,8 +78,8 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /**
    * Consumes an event. An {@link Error} propagates and stops the consumer, as on a server; after
-   * {@link #abort} or a restart, the event is consumed again. While a segment of a PARTIAL table is
-   * away, the event waits and no row is written; a later call consumes it.
+   * {@link #abort} or a restart, the event is consumed again. While a segment of a PARTIAL or dedup
+   * table is away, the event waits and no row is written; a later call consumes it.
    */
   public IngestResult ingest(Map<String, ?> event) {
     return consumer.ingest(event);
@@ -129,7 +132,7 @@ public final class EmbeddedTable implements AutoCloseable {
     ConsumptionLog log = consumer.log();
     Objects.checkIndex(events, log.size() + 1);
     ConsumingSegment loser = consuming();
-    BitSet rows = log.rowsCommittedAfter(events, loser.getSegment(), tableManager().getContext());
+    BitSet rows = log.rowsCommittedAfter(events, loser.getSegment(), server);
     server.publish(
         loser.getSegmentName(),
         loser.sealOnly(rows),
@@ -175,7 +178,11 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** Removes the keys that are past a TTL, as the start of a consuming segment does. */
   public void sweep() {
-    partitionManager().removeExpiredPrimaryKeys();
+    if (server.isDedupEnabled()) {
+      server.dedupPartitionManager().removeExpiredPrimaryKeys();
+    } else {
+      partitionManager().removeExpiredPrimaryKeys();
+    }
   }
 
   /** Restarts, loading the segments in the order in which they were made. */
@@ -211,6 +218,11 @@ public final class EmbeddedTable implements AutoCloseable {
             options.instanceUpsertConfig(),
             catalog);
     start(order);
+  }
+
+  /** Changes the config of the running table, as an update on the controller does. */
+  public void updateConfig(TableConfig config) {
+    server.updateConfig(config);
   }
 
   /** Sets the schema for later consuming segments, loads and reloads. */
@@ -250,7 +262,7 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** The keys that the manager holds, deleted ones included. */
   public long keyCount() {
-    return tableManager().getPartitionToPrimaryKeyCount().getOrDefault(0, 0L);
+    return server.getPartitionToPrimaryKeyCount().getOrDefault(0, 0L);
   }
 
   public long rowsRemovedByCompaction() {
@@ -303,6 +315,11 @@ public final class EmbeddedTable implements AutoCloseable {
 
   public TableUpsertMetadataManager tableManager() {
     return server.tableManager();
+  }
+
+  /** Empty for an upsert table. A dedup table has neither of the two upsert managers. */
+  public Optional<TableDedupMetadataManager> dedupManager() {
+    return Optional.ofNullable(server.getTableDedupMetadataManager());
   }
 
   public PartitionUpsertMetadataManager partitionManager() {

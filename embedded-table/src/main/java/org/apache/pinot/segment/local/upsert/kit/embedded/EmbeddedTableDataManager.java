@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.embedded;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.CacheBuilder;
@@ -21,10 +22,14 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.function.FailableRunnable;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.core.data.manager.realtime.RealtimeTableDataManager;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
+import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
+import org.apache.pinot.segment.local.dedup.TableDedupMetadataManager;
+import org.apache.pinot.segment.local.dedup.TableDedupMetadataManagerFactory;
 import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
@@ -32,6 +37,7 @@ import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.index.metadata.SegmentMetadataImpl;
 import org.apache.pinot.spi.config.instance.InstanceDataManagerConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
@@ -63,7 +69,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     this(segments, new PinotConfiguration(), new SegmentCatalog());
   }
 
-  /** Creates the upsert manager that the table config names. It loads no segment yet. */
+  /** Creates the manager that the table config names. It loads no segment yet. */
   @SuppressWarnings("NullAway") // The factory hands the null throttler to a nullable parameter.
   public EmbeddedTableDataManager(
       SegmentFactory segments, PinotConfiguration instanceUpsertConfig, SegmentCatalog catalog) {
@@ -96,19 +102,42 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     _segmentPreloadExecutor = isRealtime() ? preloadExecutor : null;
     _recentlyDeletedSegments = CacheBuilder.newBuilder().maximumSize(100).build();
     _logger = LoggerFactory.getLogger(EmbeddedTableDataManager.class);
-    _tableUpsertMetadataManager =
-        TableUpsertMetadataManagerFactory.create(
-            instanceUpsertConfig, segments.tableConfig(), segments.schema(), this, null);
+    if (segments.tableConfig().isDedupEnabled()) {
+      startDedup();
+    } else {
+      _tableUpsertMetadataManager =
+          TableUpsertMetadataManagerFactory.create(
+              instanceUpsertConfig, segments.tableConfig(), segments.schema(), this, null);
+    }
+  }
+
+  /** Pinot's field is private, and its own start needs a cluster. */
+  @SuppressWarnings("NullAway") // The factory hands the null throttler to a nullable parameter.
+  private void startDedup() {
+    TableDedupMetadataManager manager =
+        TableDedupMetadataManagerFactory.create(
+            new PinotConfiguration(), segments.tableConfig(), segments.schema(), this, null);
+    try {
+      FieldUtils.writeField(this, "_tableDedupMetadataManager", manager, true);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The dedup manager of the only partition. */
+  public PartitionDedupMetadataManager dedupPartitionManager() {
+    return getTableDedupMetadataManager().getOrCreatePartitionManager(0);
   }
 
   /** The table's upsert manager. */
   public TableUpsertMetadataManager tableManager() {
+    checkState(!isDedupEnabled(), "A dedup table has no upsert manager");
     return _tableUpsertMetadataManager;
   }
 
   /** The upsert manager of the only partition. */
   public PartitionUpsertMetadataManager partitionManager() {
-    return _tableUpsertMetadataManager.getOrCreatePartitionManager(0);
+    return tableManager().getOrCreatePartitionManager(0);
   }
 
   /** Makes segments by the current table config and schema. */
@@ -128,14 +157,24 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     segments = new SegmentFactory(segments.tableConfig(), schema, segments.directory());
   }
 
-  /** Lets the upsert manager preload those of the segments that have a snapshot, if it wants to. */
+  void updateConfig(TableConfig config) {
+    segments = new SegmentFactory(config, segments.schema(), segments.directory());
+  }
+
+  /** Lets the manager preload those of the segments that have a snapshot, if it wants to. */
   public void preload(List<String> order) {
-    if (!tableManager().getContext().isPreloadEnabled()) {
+    if (!(isDedupEnabled()
+        ? getTableDedupMetadataManager().getContext().isPreloadEnabled()
+        : tableManager().getContext().isPreloadEnabled())) {
       return;
     }
     preloadOrder = order;
     try {
-      partitionManager().preloadSegments(fetchIndexLoadingConfig());
+      if (isDedupEnabled()) {
+        dedupPartitionManager().preloadSegments(fetchIndexLoadingConfig());
+      } else {
+        partitionManager().preloadSegments(fetchIndexLoadingConfig());
+      }
     } finally {
       preloadOrder = null;
     }
@@ -200,8 +239,12 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     locked(
         name,
         () -> {
-          registerSegment(name, segment, partitionManager());
-          partitionManager().trackNewlyAddedSegment(name);
+          if (isDedupEnabled()) {
+            registerSegment(name, segment);
+          } else {
+            registerSegment(name, segment, partitionManager());
+            partitionManager().trackNewlyAddedSegment(name);
+          }
         });
   }
 
@@ -270,6 +313,11 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   @Override
   public void addSegment(ImmutableSegment segment, @Nullable SegmentZKMetadata metadata) {
     beforeAdding.accept(segment);
+    if (isDedupEnabled() && metadata != null) {
+      // Rows are listed by it, and Pinot sets it only for upserts.
+      ((SegmentMetadataImpl) segment.getSegmentMetadata())
+          .setZkCreationTime(metadata.getCreationTime());
+    }
     super.addSegment(segment, metadata);
   }
 
@@ -330,10 +378,14 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   @Override
   protected void doShutdown() {
     preloadExecutor.shutdown();
-    tableManager().stop();
+    if (isDedupEnabled()) {
+      getTableDedupMetadataManager().stop();
+    } else {
+      tableManager().stop();
+    }
     segmentNames().forEach(this::doOffloadSegment);
     try {
-      tableManager().close();
+      (isDedupEnabled() ? getTableDedupMetadataManager() : tableManager()).close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

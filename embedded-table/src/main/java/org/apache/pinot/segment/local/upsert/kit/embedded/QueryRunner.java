@@ -34,6 +34,7 @@ import org.apache.pinot.core.query.reduce.BrokerReduceService;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
 import org.apache.pinot.core.transport.ServerRoutingInstance;
 import org.apache.pinot.core.util.GapfillUtils;
+import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -58,6 +59,14 @@ final class QueryRunner {
     query.setQueryOptions(options);
     PinotQuery serverQuery = GapfillUtils.stripGapfill(query);
     Schema schema = table.segments().schema();
+    List<SegmentDataManager> held = table.acquireAllSegments();
+    try {
+      held.stream()
+          .filter(ConsumingSegment.class::isInstance)
+          .forEach(each -> LuceneIndexes.refresh(each.getSegment()));
+    } finally {
+      held.forEach(table::releaseSegment);
+    }
     resolveTable(serverQuery, table.getTableName());
     resolveColumns(serverQuery, schema);
     new QueryOptimizer().optimize(serverQuery, schema);

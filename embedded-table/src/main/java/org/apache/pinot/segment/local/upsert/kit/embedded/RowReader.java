@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
-import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -40,21 +39,22 @@ final class RowReader {
       EmbeddedTableDataManager table,
       Map<String, String> queryOptions,
       Consumer<Map<String, Object>> action) {
-    TableUpsertMetadataManager manager = table.tableManager();
     boolean consistent =
-        manager.getContext().getConsistencyMode() != UpsertConfig.ConsistencyMode.NONE;
+        table.isUpsertEnabled()
+            && table.tableManager().getContext().getConsistencyMode()
+                != UpsertConfig.ConsistencyMode.NONE;
     List<SegmentDataManager> held = new ArrayList<>();
     try {
       List<SegmentContext> contexts;
       if (consistent) {
-        manager.lockForSegmentContexts();
+        table.tableManager().lockForSegmentContexts();
       }
       try {
         held.addAll(table.acquireAllSegments());
         contexts = table.getSegmentContexts(segmentsOf(held), queryOptions);
       } finally {
         if (consistent) {
-          manager.unlockForSegmentContexts();
+          table.tableManager().unlockForSegmentContexts();
         }
       }
       for (SegmentContext context : contexts) {

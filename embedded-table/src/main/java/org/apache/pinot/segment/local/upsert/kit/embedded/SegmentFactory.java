@@ -13,8 +13,8 @@ import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.common.utils.UploadedRealtimeSegmentName;
+import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentLoader;
-import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
 import org.apache.pinot.segment.local.io.writer.impl.DirectMemoryManager;
 import org.apache.pinot.segment.local.realtime.impl.RealtimeSegmentConfig;
 import org.apache.pinot.segment.local.realtime.impl.RealtimeSegmentStatsHistory;
@@ -85,12 +85,27 @@ public final class SegmentFactory {
    * @param capacity the rows to allocate for at a time; the segment takes more
    * @param manager null for a segment without upsert
    */
-  @SuppressWarnings("NullAway") // Pinot takes these nulls, but does not annotate them.
   public ConsumingSegment consuming(
       String name,
       long creationTimeMs,
       int capacity,
       @Nullable PartitionUpsertMetadataManager manager) {
+    return consuming(name, creationTimeMs, capacity, manager, null);
+  }
+
+  /** The same for a dedup table. */
+  public ConsumingSegment deduplicating(
+      String name, long creationTimeMs, int capacity, PartitionDedupMetadataManager manager) {
+    return consuming(name, creationTimeMs, capacity, null, manager);
+  }
+
+  @SuppressWarnings("NullAway") // Pinot takes these nulls, but does not annotate them.
+  private ConsumingSegment consuming(
+      String name,
+      long creationTimeMs,
+      int capacity,
+      @Nullable PartitionUpsertMetadataManager manager,
+      @Nullable PartitionDedupMetadataManager dedup) {
     Schema segmentSchema = consumingSchema(name, creationTimeMs);
     SegmentZKMetadata metadata = new SegmentZKMetadata(name);
     metadata.setCreationTime(creationTimeMs);
@@ -109,11 +124,11 @@ public final class SegmentFactory {
             .setStatsHistory(emptyStatistics())
             .setDefaultNullHandlingEnabled(tableConfig.getIndexingConfig().isNullHandlingEnabled())
             .setPartitionUpsertMetadataManager(manager)
+            .setPartitionDedupMetadataManager(dedup)
             .setConsumerDir(directory.resolve("consumers").toString())
             .setTextIndexConfig(tableConfig.getIndexingConfig().getMultiColumnTextIndexConfig())
             .build();
-    return new ConsumingSegment(
-        this, new MutableSegmentImpl(config, ServerMetrics.get()), segmentSchema);
+    return new ConsumingSegment(this, LuceneIndexes.newSegment(config, directory), segmentSchema);
   }
 
   /** Builds a segment from events as a batch job does, and returns its files for installing. */

@@ -13,7 +13,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapPartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
+import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.stream.StreamConfig;
 import org.apache.pinot.spi.utils.IngestionConfigUtils;
@@ -83,13 +85,22 @@ final class StreamConsumer {
   /** Starts the current segment, with the snapshot and the sweep that Pinot's consumer takes. */
   void start() {
     SegmentFactory segments = server.get().segments();
-    PartitionUpsertMetadataManager manager = server.get().partitionManager();
     flushRows = options.autoCommit() ? flushRows(segments.tableConfig()) : Integer.MAX_VALUE;
     int capacity = options.autoCommit() ? Math.min(flushRows, LARGEST_CAPACITY) : SMALL_CAPACITY;
-    segment = segments.consuming(segmentName(sequence.get()), creationTimeMs(), capacity, manager);
+    String name = segmentName(sequence.get());
+    segment =
+        server.get().isDedupEnabled()
+            ? segments.deduplicating(
+                name, creationTimeMs(), capacity, server.get().dedupPartitionManager())
+            : segments.consuming(name, creationTimeMs(), capacity, server.get().partitionManager());
     log = new ConsumptionLog();
     stopped = false;
     server.get().addConsuming(segment);
+    if (server.get().isDedupEnabled()) {
+      server.get().dedupPartitionManager().removeExpiredPrimaryKeys();
+      return;
+    }
+    PartitionUpsertMetadataManager manager = server.get().partitionManager();
     if (manager.getContext().getMetadataTTL() > 0) {
       manager.takeSnapshot();
       manager.removeExpiredPrimaryKeys();
@@ -151,8 +162,7 @@ final class StreamConsumer {
    */
   private Optional<IngestResult> tryNext() {
     ConsumingSegment target = segment();
-    if (server.get().partitionManager() instanceof OffHeapPartitionUpsertMetadataManager kit
-        && !kit.partition().awaitedBy(target.getSegment()).isEmpty()) {
+    if (mustWait(target.getSegment())) {
       return Optional.empty();
     }
     stopped = true;
@@ -163,5 +173,15 @@ final class StreamConsumer {
       log.add(event, result, target.getSegment());
     }
     return Optional.of(result);
+  }
+
+  private boolean mustWait(MutableSegment target) {
+    if (server.get().isDedupEnabled()) {
+      return server.get().dedupPartitionManager()
+              instanceof OffHeapPartitionDedupMetadataManager kit
+          && !kit.partition().awaitedBy(target).isEmpty();
+    }
+    return server.get().partitionManager() instanceof OffHeapPartitionUpsertMetadataManager kit
+        && !kit.partition().awaitedBy(target).isEmpty();
   }
 }

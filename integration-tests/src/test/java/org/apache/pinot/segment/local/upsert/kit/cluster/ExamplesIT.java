@@ -39,6 +39,10 @@ class ExamplesIT extends ClusterSuite {
               "SELECT user_id, plan, seats, last_page, DISTINCTCOUNTHLL(pages_sketch)"
                   + " FROM profiles GROUP BY 1, 2, 3, 4 ORDER BY 1",
               "[[u1, team, 12, /home, 3], [u2, pro, 1, /home, 1]]"),
+          "clicks",
+          new Answer(
+              "SELECT page, COUNT(*) FROM clicks GROUP BY 1 ORDER BY 1",
+              "[[/home, 2], [/prices, 1], [/signup, 1]]"),
           "wallet",
           new Answer("SELECT wallet, balance FROM wallet ORDER BY 1", "[[W-1, 8100], [W-2, 2000]]"),
           "spending",

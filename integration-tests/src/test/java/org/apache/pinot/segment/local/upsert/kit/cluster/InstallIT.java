@@ -82,7 +82,7 @@ class InstallIT extends ClusterSuite {
             .table("rules", Merging.PARTIAL)
             .setting("merge.amount", "incremnt")
             .setting("index.maxMemory", "plenty");
-    String[] messages = {"there is no rule 'incremnt'", "'plenty' is no size"};
+    String[] messages = {"there is no rule 'incremnt'", "'plenty' is not a size"};
     if (!cluster.has(Feature.VALIDATORS)) {
       Stream.of(messages).forEach(spec.create()::awaitError);
       return;

@@ -2,9 +2,11 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
@@ -150,6 +152,15 @@ class PipelinesIT extends ClusterSuite {
     cluster
         .controller()
         .post("/schemas", first.spec().schema().deepCopy().put("schemaName", "swapped"));
+    assertThatThrownBy(
+            () ->
+                cluster
+                    .controller()
+                    .post(
+                        "/logicalTables",
+                        ((ObjectNode) logicalTableOver(first)).put("tableName", first.name())))
+        .as("a logical table cannot take a physical one's name")
+        .hasMessageContaining("already exists");
     cluster.controller().post("/logicalTables", logicalTableOver(first));
     eventually(
         "the logical table answers",

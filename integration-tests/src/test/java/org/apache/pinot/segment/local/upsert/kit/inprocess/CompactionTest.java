@@ -6,6 +6,7 @@ import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +32,25 @@ class CompactionTest {
       send(table, "id", 2, "ts", 3, "gone", false);
       assertRows(
           table, row("id", 0, "ts", 40, "gone", false), row("id", 1, "ts", 28, "gone", false));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "name", "ts"})
+  void aSortedSegmentWithoutALiveRowCommits(String sorted) {
+    TestTable definition =
+        new TestTable("FULL", "id INT", "ts LONG", "name STRING")
+            .indexing("sortedColumn", List.of(sorted))
+            .upsert("enableCommitTimeCompaction", true);
+    try (EmbeddedTable table = definition.open(directory)) {
+      send(table, "id", 1, "ts", 5, "name", "new");
+      table.commit();
+      send(table, "id", 1, "ts", 4, "name", "old");
+      table.commit();
+      table.restart();
+
+      assertThat(table.finishedSegments()).hasSize(2);
+      assertRows(table, row("id", 1, "ts", 5, "name", "new"));
     }
   }
 }

@@ -104,14 +104,12 @@ class DifferentialTest {
       }
     } else if (step == 8 && !table.partial && !table.hasTtl) {
       commitWhileConsuming();
-    } else if (!table.sorted || !table.compacts || hasValidRow()) {
+    } else if (!table.sorted
+        || !table.compacts
+        || stock.consuming().getSegment().getNumDocsIndexed() > 0) {
+      // Pinot 1.5 cannot compact a sorted segment that has had no event.
       both("commit", EmbeddedTable::commit);
     }
-  }
-
-  /** Pinot cannot seal a segment without rows if it has a sorted column. */
-  private boolean hasValidRow() {
-    return !stock.consuming().getSegment().getValidDocIds().getMutableRoaringBitmap().isEmpty();
   }
 
   private void commitWhileConsuming() {

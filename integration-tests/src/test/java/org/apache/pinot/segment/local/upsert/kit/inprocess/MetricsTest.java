@@ -6,12 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.yammer.metrics.core.Gauge;
 import com.yammer.metrics.core.MetricName;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
@@ -136,5 +143,55 @@ class MetricsTest {
 
   private static String nameOf(String gauge) {
     return "pinot.server.upsertKit" + gauge + ".t_REALTIME";
+  }
+
+  @Test
+  void mistakesInARunningTablesSettingsAreCounted() {
+    try (EmbeddedTable table = TestTable.totals().open(directory)) {
+      assertThat(gauges()).containsEntry(nameOf("SettingMistakes"), 0L);
+      table.updateConfig(
+          TestTable.totals().setting("merge.n", "mxa").setting("next.merge.n", "max").kit());
+      assertThat(gauges()).containsEntry(nameOf("SettingMistakes"), 2L);
+      table.updateConfig(TestTable.totals().kit());
+      assertThat(gauges()).containsEntry(nameOf("SettingMistakes"), 0L);
+    }
+  }
+
+  @Test
+  void aDedupTableHasItsGaugesUntilItGoes() {
+    try (EmbeddedTable table = TestTable.dedup("id STRING", "ts LONG").open(directory)) {
+      List.of("a", "b", "a").forEach(id -> send(table, "id", id, "ts", 1));
+
+      assertThat(gauges())
+          .containsEntry(nameOf("Keys"), 2L)
+          .containsEntry(nameOf("DuplicatesIgnored"), 1L)
+          .containsEntry("pinot.server.dedupPrimaryKeysCount.t_REALTIME.0", 2L);
+    }
+    assertThat(gauges().keySet())
+        .noneMatch(name -> name.contains("upsertKit") || name.contains("dedupPrimaryKeysCount"));
+  }
+
+  @Test
+  void theDashboardShowsEveryGaugeAndTheAlertsNameNoOther() throws IOException {
+    Set<String> exported;
+    try (EmbeddedTable table = TestTable.totals().open(directory)) {
+      exported =
+          gauges().keySet().stream()
+              .filter(name -> name.contains("upsertKit"))
+              .map(name -> StringUtils.substringBeforeLast(name, ".").replace('.', '_') + "_Value")
+              .collect(Collectors.toSet());
+    }
+
+    assertThat(metricsIn("grafana-dashboard.json")).isEqualTo(exported);
+    assertThat(metricsIn("prometheus-alerts.yml")).isNotEmpty().isSubsetOf(exported);
+  }
+
+  private static Set<String> metricsIn(String file) throws IOException {
+    String text = Files.readString(Path.of(System.getProperty("kit.root"), "monitoring", file));
+    return Pattern.compile("pinot_\\w+")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
   }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.function.TestFunctions;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,5 +161,49 @@ class PinotsConsumerTest {
           .isEqualTo(PinotRelease.running() == PinotRelease.V1_5 ? 2 : 0);
       assertThat(server.stats().keys()).isOne();
     }
+  }
+
+  @Test
+  void aDedupTableWaitsForTheSegmentThatHasItsKey() throws Exception {
+    try (StreamingServer server = start(TestTable.dedup("id STRING", "ts LONG", "n LONG"))) {
+      server.committedElsewhere(0, 1, MemoryStream.EVENTS.subList(0, 1));
+      server.consume(1, 1);
+      awaitWaiting(server);
+
+      server.addOnlineSegment(server.name(0));
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> server.stats().outcomes(MergeOutcome.DUPLICATE) == 1);
+      awaitTotal(server, 100);
+    }
+  }
+
+  @Test
+  void aDedupTableThatCannotJudgeWhileCatchingUpDownloads() throws Exception {
+    try (StreamingServer server = start(TestTable.dedup("id STRING", "ts LONG", "n LONG"))) {
+      server.committedElsewhere(0, 1, List.of(row("id", "other", "ts", 1, "n", 7)));
+      fallBehindAndCatchUp(server, 1, 1);
+      server.addOnlineSegment(server.name(0));
+
+      assertThat(server.totals()).containsExactlyInAnyOrder(7L, 101L);
+    }
+  }
+
+  @Test
+  void aShutdownEndsADedupTablesWaitAndStoresNothing() throws Exception {
+    StreamingServer server = start(TestTable.dedup("id STRING", "ts LONG", "n LONG"));
+    server.committedElsewhere(0, 1, MemoryStream.EVENTS.subList(0, 1));
+    server.consume(1, 1);
+    awaitWaiting(server);
+
+    server.close();
+
+    assertThat(
+            server.stats().outcomes(MergeOutcome.APPLIED)
+                + server.stats().outcomes(MergeOutcome.DUPLICATE))
+        .isZero();
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().equals(server.name(1)));
   }
 }

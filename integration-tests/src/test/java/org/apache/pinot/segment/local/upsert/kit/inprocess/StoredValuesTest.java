@@ -21,7 +21,7 @@ import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.function.TestFunctions;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
-import org.apache.pinot.segment.local.upsert.kit.upsert.ConsumptionStoppedError;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
 import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.ComplexFieldSpec;

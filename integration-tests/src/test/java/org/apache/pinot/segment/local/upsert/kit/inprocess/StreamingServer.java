@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.helix.HelixDataAccessor;
@@ -36,6 +37,7 @@ import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
@@ -73,6 +75,7 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
     when(instance.getInstanceId()).thenReturn("server");
     when(instance.getInstanceDataDir()).thenReturn(directory.toString());
     when(instance.getUpsertConfig()).thenReturn(new PinotConfiguration());
+    when(instance.getDedupConfig()).thenReturn(new PinotConfiguration());
     init(
         instance,
         helix(),
@@ -144,7 +147,9 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
   }
 
   TableStats stats() {
-    return ((OffHeapTableUpsertMetadataManager) getTableUpsertMetadataManager()).stats();
+    return getTableDedupMetadataManager() instanceof OffHeapTableDedupMetadataManager dedup
+        ? dedup.stats()
+        : ((OffHeapTableUpsertMetadataManager) getTableUpsertMetadataManager()).stats();
   }
 
   /** The values of column n in the valid rows. */
@@ -154,7 +159,9 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
     for (SegmentDataManager manager : held) {
       IndexSegment segment = manager.getSegment();
       int written = segment.getSegmentMetadata().getTotalDocs();
-      segment.getValidDocIds().getMutableRoaringBitmap().stream()
+      (isDedupEnabled()
+              ? IntStream.range(0, written)
+              : segment.getValidDocIds().getMutableRoaringBitmap().stream())
           .filter(docId -> docId < written)
           .forEach(docId -> totals.add(segment.getValue(docId, "n")));
     }

@@ -12,10 +12,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
+import org.apache.pinot.spi.config.table.DedupConfig;
 import org.apache.pinot.spi.config.table.IndexingConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
@@ -47,6 +50,13 @@ final class TestTable {
     upsert.put("mode", mode);
   }
 
+  /** A dedup table, whose dedupConfig takes what {@link #upsert} is given. */
+  static TestTable dedup(String... columns) {
+    TestTable table = new TestTable("NONE", columns);
+    table.upsert.clear();
+    return table.upsert("dedupEnabled", true);
+  }
+
   /** A PARTIAL table whose column n is a running total. */
   static TestTable totals() {
     return new TestTable("PARTIAL", "id STRING", "ts LONG", "n LONG")
@@ -75,7 +85,9 @@ final class TestTable {
   }
 
   static TableStats statsOf(EmbeddedTable table) {
-    return ((OffHeapTableUpsertMetadataManager) table.tableManager()).stats();
+    return table.dedupManager().orElse(null) instanceof OffHeapTableDedupMetadataManager dedup
+        ? dedup.stats()
+        : ((OffHeapTableUpsertMetadataManager) table.tableManager()).stats();
   }
 
   /** Ingests an event that must not be refused. */
@@ -150,9 +162,11 @@ final class TestTable {
 
   TableConfig kit() {
     TableConfig config = stock();
-    config
-        .getUpsertConfig()
-        .setMetadataManagerClass(OffHeapTableUpsertMetadataManager.class.getName());
+    if (config.isDedupEnabled()) {
+      config.getDedupConfig().setMetadataManagerClass(ManagerNames.DEDUP);
+    } else {
+      config.getUpsertConfig().setMetadataManagerClass(ManagerNames.UPSERT);
+    }
     return config;
   }
 
@@ -161,7 +175,8 @@ final class TestTable {
         new TableConfigBuilder(type)
             .setTableName("t")
             .setTimeColumnName(schema.hasColumn("ts") ? "ts" : null)
-            .setUpsertConfig(convert(upsert, UpsertConfig.class))
+            .setUpsertConfig(has("mode") ? convert(upsert, UpsertConfig.class) : null)
+            .setDedupConfig(has("mode") ? null : convert(upsert, DedupConfig.class))
             .setIngestionConfig(ingestion)
             .build();
     config.setIndexingConfig(convert(indexing, IndexingConfig.class));

@@ -10,10 +10,19 @@ public final class InvalidSettingsException extends IllegalArgumentException {
   private final transient List<SettingProblem> problems;
 
   public InvalidSettingsException(List<SettingProblem> problems) {
+    this(problems, "");
+  }
+
+  /** The advice follows the problems, on a line of its own. */
+  public InvalidSettingsException(List<SettingProblem> problems, String advice) {
     super(
         problems.stream()
             .map(problem -> "\n  - " + problem)
-            .collect(Collectors.joining("", "Pinot Upsert Kit cannot run this table:", "")));
+            .collect(
+                Collectors.joining(
+                    "",
+                    "Pinot Upsert Kit cannot run this table:",
+                    advice.isEmpty() ? "" : "\n" + advice)));
     this.problems = List.copyOf(problems);
   }
 

@@ -15,6 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -120,7 +121,7 @@ public final class MergePlan {
 
   /** Whether the name is one of the kit's settings, however it is spelled. */
   public static boolean isSetting(String name) {
-    return Setting.of(name).isPresent() || Setting.isOfIndex(name);
+    return Setting.of(name).isPresent() || Setting.isOfKeys(name) || NextSettings.isNext(name);
   }
 
   /** Whether any setting but the index's is given. */

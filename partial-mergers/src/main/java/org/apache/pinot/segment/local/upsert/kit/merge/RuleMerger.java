@@ -10,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.plan.Binder;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateChecks;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -65,7 +66,9 @@ public final class RuleMerger implements PartialUpsertMerger {
                 Setting.CLEAR_LIST,
                 Setting.LAYOUT,
                 Setting.MAX_MEMORY,
-                Setting.SPILL_DIR));
+                Setting.SPILL_DIR,
+                Setting.FUTURE_LIMIT));
+    unsupported.addAll(new NextSettings(upsertConfig.getMetadataManagerConfigs()).keys());
     unsupported.addAll(StateChecks.keysThatNeedIt(settings, rules));
     if (settings.mergesLateEvents) {
       unsupported.add(Setting.LATE_EVENTS.key);

@@ -17,6 +17,9 @@ public enum Feature {
   FAILS_WITHOUT_DOWNLOAD(PinotRelease.V1_6),
   /** {@code UpsertCompactionTask} keeps tombstones unless it is told otherwise. */
   COMPACTION_KEEPS_TOMBSTONES(PinotRelease.V1_6),
+  /** A controller rejects the two compaction tasks beside {@code metadataTTL}. */
+  NO_COMPACTION_TASKS_WITH_TTL(PinotRelease.V1_6),
+
   /** The JSON decoder keeps booleans, where it made text of them. */
   DECODES_BOOLEANS(PinotRelease.V1_6),
   /** An OFFLINE table needs a comparison or time column, and cannot be PARTIAL. */
@@ -27,6 +30,9 @@ public enum Feature {
   FIXED_DELETES_AND_PARTITIONS(PinotRelease.V1_6),
   /** A table config has {@link #NEWER_FIELDS}. */
   NEWER_CONFIG_FIELDS(PinotRelease.V1_6),
+  /** A dedup table judges an event before that event's own time moves the watermark. */
+  DEDUP_JUDGES_FIRST(PinotRelease.V1_6),
+
   /** A controller asks registered validators about each table config. */
   VALIDATORS(PinotRelease.V1_6);
 

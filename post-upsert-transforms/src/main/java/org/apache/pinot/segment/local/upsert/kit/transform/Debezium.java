@@ -31,7 +31,8 @@ public final class Debezium {
           Arithmetic.requireDigits(new BigDecimal(new BigInteger(bytes), scale)));
     } catch (IllegalArgumentException e) {
       throw EvaluationException.failure(
-          "'" + StringUtils.abbreviate(Values.toText(digits), 60) + "' is no decimal in base64", e);
+          "'" + StringUtils.abbreviate(Values.toText(digits), 60) + "' is not a decimal in base64",
+          e);
     }
   }
 

@@ -4,13 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
@@ -20,20 +21,21 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
+import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
+import org.apache.pinot.spi.config.table.DedupConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.config.table.TableTaskConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 
 /** Everything that can be known of a table before it runs. */
 public final class ConfigChecks {
 
-  private static final String MANAGER = "upsertConfig.metadataManagerClass";
-  private static final String COMPACTION_TASK = "UpsertCompactionTask";
   private static final String IN_ORDER =
       "ingestionConfig.streamIngestionConfig.enforceConsumptionInOrder";
 
@@ -45,23 +47,63 @@ public final class ConfigChecks {
   }
 
   /** Errors first, then warnings. */
-  static List<Finding> of(TableDefinition table) {
+  public static List<Finding> of(TableDefinition table) {
     ConfigChecks checks = new ConfigChecks(table);
     checks.findings.addAll(PinotChecks.of(table));
     checks.unknownFields(table.json(), TableConfig.class, "");
     checks.unknownFields(table.json().path("upsertConfig"), UpsertConfig.class, "upsertConfig.");
+    checks.unknownFields(table.json().path("dedupConfig"), DedupConfig.class, "dedupConfig.");
     checks.findings.addAll(ReleaseChecks.of(table));
-    if (checks.isUpsertTable()) {
+    checks.findings.addAll(TaskChecks.of(table));
+    if (!checks.isKeyedTable()) {
+      return checks.sorted();
+    }
+    if (table.isDedup()) {
+      checks.managerClass();
+      checks.collect(() -> table.dedupSettings().warnings);
+    } else {
 
       checks.consumptionOrder();
       checks.offlineTtl();
       checks.sortedTies();
-      checks.droppedFences();
+
       checks.managerClass();
-      checks.kitSettings();
+      checks.collect(() -> table.settings().mergePlan().warnings());
+      checks.nextSettings();
       checks.mergerClass();
     }
-    return checks.findings.stream().sorted(Comparator.comparing(one -> !one.isError())).toList();
+    return checks.sorted();
+  }
+
+  private List<Finding> sorted() {
+    return findings.stream()
+        .filter(this::appliesToItsManager)
+        .map(this::withRoomForStreamSettings)
+        .sorted(Comparator.comparing(one -> !one.isError()))
+        .toList();
+  }
+
+  /** Only the kit's manager has a limit to suggest. */
+  private boolean appliesToItsManager(Finding finding) {
+    return finding.isError()
+        || !finding.problem().setting().equals(Setting.FUTURE_LIMIT.key)
+        || table.runsOnKit();
+  }
+
+  /** Pinot rejects a streamIngestionConfig beside the older place for a stream. */
+  private Finding withRoomForStreamSettings(Finding finding) {
+    SettingProblem problem = finding.problem();
+    boolean needsRoom =
+        table.json().at("/tableIndexConfig/streamConfigs").isObject()
+            && table.json().at("/ingestionConfig/streamIngestionConfig").isMissingNode()
+            && (problem.setting() + problem.remedy()).contains("streamIngestionConfig");
+    return needsRoom
+        ? Finding.of(
+            finding.severity(),
+            problem.setting(),
+            problem.cause(),
+            PinotChecks.MOVE_STREAM + ". " + problem.remedy())
+        : finding;
   }
 
   /**
@@ -83,13 +125,13 @@ public final class ConfigChecks {
     findings.add(Finding.of(severity, setting, cause, remedy));
   }
 
-  private boolean isUpsertTable() {
-    if (!table.config().isUpsertEnabled()) {
+  private boolean isKeyedTable() {
+    if (!table.isKeyed()) {
       add(
           Severity.ERROR,
           "upsertConfig",
-          "this is not an upsert table",
-          "Add an upsertConfig with the mode FULL or PARTIAL");
+          "this is not an upsert table, nor a dedup table",
+          "Add an upsertConfig with the mode FULL or PARTIAL, or a dedupConfig");
       return false;
     }
     List<String> keys = table.keyColumns();
@@ -97,7 +139,7 @@ public final class ConfigChecks {
       add(
           Severity.ERROR,
           "primaryKeyColumns",
-          "an upsert table needs a primary key made of its columns",
+          "the table needs a primary key made of its columns",
           "List them in the schema");
       return false;
     }
@@ -119,12 +161,16 @@ public final class ConfigChecks {
       }
       Optional<String> meant = Names.nearest(name, known).map(one -> "Did you mean " + one + "?");
       if (MergePlan.isSetting(name)) {
-        add(Severity.ERROR, prefix + name, cause, "Move it to upsertConfig.metadataManagerConfigs");
-      } else if (JsonText.fieldsOf(UpsertConfig.class).contains(name)) {
+        add(
+            Severity.ERROR,
+            prefix + name,
+            cause,
+            "Move it to " + table.section() + ".metadataManagerConfigs");
+      } else if (!table.isDedup() && JsonText.fieldsOf(UpsertConfig.class).contains(name)) {
         add(Severity.ERROR, prefix + name, cause, "Move it into upsertConfig");
       } else {
         add(
-            meant.isPresent() && type == UpsertConfig.class ? Severity.ERROR : Severity.WARNING,
+            meant.isPresent() && type != TableConfig.class ? Severity.ERROR : Severity.WARNING,
             prefix + name,
             cause,
             meant.orElse("Remove it"));
@@ -177,39 +223,53 @@ public final class ConfigChecks {
   }
 
   private void managerClass() {
-    String named = table.upsert().getMetadataManagerClass();
-    String remedy = "Set it to " + TableDefinition.KIT_MANAGER;
+    String named = table.namedManager();
+    String setting = table.section() + ".metadataManagerClass";
+    String remedy = "Set it to " + table.kitManager();
     if (table.namesKitManager()) {
       return;
     }
-    if (StringUtils.isNotBlank(named) && !named.equals(TableDefinition.STOCK_MANAGER)) {
+    if (StringUtils.equalsAny(named, ManagerNames.UPSERT, ManagerNames.DEDUP)) {
+      findings.add(
+          new Finding(
+              Severity.ERROR, ManagerNames.ofOtherKind(table.section(), table.kitManager())));
+    } else if (StringUtils.isNotBlank(named) && !named.equals(table.stockManager())) {
       add(
           Severity.ERROR,
-          MANAGER,
+          setting,
           "'" + named + "' is neither the kit's manager nor Pinot's",
           remedy);
     } else if (table.runsOnKit()) {
       add(
           Severity.WARNING,
-          MANAGER,
+          setting,
           "it is not set, so only servers whose default manager is the kit's use the kit",
           remedy);
     } else if (!table.namesRuleMerger() && !table.kitSettings().isEmpty()) {
-      add(Severity.WARNING, MANAGER, "Pinot's own manager ignores metadataManagerConfigs", remedy);
+      add(Severity.WARNING, setting, "Pinot's own manager ignores metadataManagerConfigs", remedy);
     }
   }
 
-  private void kitSettings() {
+  private void nextSettings() {
+    NextSettings next = new NextSettings(table.kitSettings());
+    if (!next.arePresent() || !table.runsOnKit()) {
+      return;
+    }
+    PlanSchedule schedule = table.schedule();
+    schedule.nextMistakes().forEach(problem -> findings.add(new Finding(Severity.ERROR, problem)));
+    schedule
+        .nextWarnings()
+        .forEach(problem -> findings.add(new Finding(Severity.WARNING, problem)));
+  }
+
+  /** Takes what parses the settings and gives their warnings. */
+  private void collect(Supplier<List<SettingProblem>> parse) {
     try {
-      table
-          .settings()
-          .mergePlan()
-          .warnings()
-          .forEach(one -> findings.add(new Finding(Severity.WARNING, one)));
+      parse.get().forEach(one -> findings.add(new Finding(Severity.WARNING, one)));
     } catch (InvalidSettingsException e) {
       e.problems().forEach(problem -> findings.add(new Finding(Severity.ERROR, problem)));
     } catch (RuntimeException e) {
-      add(Severity.ERROR, "upsertConfig", Text.reason(e), "Correct that and check again");
+      add(Severity.ERROR, table.section(), Text.reason(e), "Correct that and check again");
     }
   }
 
@@ -246,26 +306,6 @@ public final class ConfigChecks {
       } else {
         add(Severity.ERROR, setting, Text.reason(e), "Correct that and check again");
       }
-    }
-  }
-
-  private void droppedFences() {
-    TableTaskConfig tasks = table.config().getTaskConfig();
-    Map<String, String> task = tasks == null ? null : tasks.getConfigsForTaskType(COMPACTION_TASK);
-    boolean fences =
-        table.kitSettings().keySet().stream()
-            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.DELETES);
-    if (fences
-        && task != null
-        && (!table.release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)
-            || task.getOrDefault("validDocIdsType", "")
-                .toUpperCase(Locale.ROOT)
-                .endsWith("DELETE"))) {
-      add(
-          Severity.WARNING,
-          COMPACTION_TASK,
-          "it drops tombstones, and a deleted key's fence with them",
-          "Use UpsertCompactMergeTask, which keeps them");
     }
   }
 }

@@ -5,8 +5,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 
 /** One thing that {@code check} has to say about a table. */
-record Finding(Severity severity, SettingProblem problem) {
-  enum Severity {
+public record Finding(Severity severity, SettingProblem problem) {
+  public enum Severity {
     /** The table would not start, or would not do what its config says. */
     ERROR,
     /** A controller would turn the config down, though it may run in process. */
@@ -18,11 +18,11 @@ record Finding(Severity severity, SettingProblem problem) {
     return new Finding(severity, new SettingProblem(setting, cause, remedy));
   }
 
-  boolean isError() {
+  public boolean isError() {
     return severity != Severity.WARNING;
   }
 
-  List<String> lines() {
+  public List<String> lines() {
     return List.of(
         (isError() ? "error: " : "warning: ")
             + problem.setting()

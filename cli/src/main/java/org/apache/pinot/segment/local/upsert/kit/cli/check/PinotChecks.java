@@ -13,6 +13,7 @@ import org.apache.pinot.segment.local.utils.SchemaUtils;
 import org.apache.pinot.segment.local.utils.TableConfigUtils;
 import org.apache.pinot.spi.config.table.RoutingConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.ingestion.StreamIngestionConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
@@ -22,8 +23,18 @@ final class PinotChecks {
   private record Known(
       String message, String setting, String remedy, Consumer<TableConfig> repair) {}
 
+  static final String MOVE_STREAM =
+      "Move tableIndexConfig.streamConfigs into"
+          + " ingestionConfig.streamIngestionConfig.streamConfigMaps, as the one element of that"
+          + " list";
+
   private static final List<Known> KNOWN =
       List.of(
+          new Known(
+              "Should not use indexingConfig#getStreamConfigs",
+              "tableIndexConfig.streamConfigs",
+              MOVE_STREAM,
+              PinotChecks::moveStream),
           new Known(
               "must use strict replica-group",
               "routing",
@@ -39,6 +50,15 @@ final class PinotChecks {
 
   private PinotChecks() {}
 
+  @SuppressWarnings({"deprecation", "NullAway"}) // Pinot takes the null.
+  private static void moveStream(TableConfig config) {
+    config
+        .getIngestionConfig()
+        .setStreamIngestionConfig(
+            new StreamIngestionConfig(List.of(config.getIndexingConfig().getStreamConfigs())));
+    config.getIndexingConfig().setStreamConfigs(null);
+  }
+
   static List<Finding> of(TableDefinition table) {
     Map<String, Finding> found = new LinkedHashMap<>();
     Schema schema = table.schema();
@@ -51,7 +71,7 @@ final class PinotChecks {
         config,
         "ingestionConfig",
         () -> TableConfigUtils.validateIngestionConfig(config, schema));
-    ask(found, config, "upsertConfig", () -> TableConfigUtils.validate(config, schema));
+    ask(found, config, table.section(), () -> TableConfigUtils.validate(config, schema));
 
     found
         .keySet()

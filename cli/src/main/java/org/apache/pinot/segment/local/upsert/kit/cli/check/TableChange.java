@@ -7,7 +7,6 @@ import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -17,6 +16,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.utils.TableConfigUtils;
@@ -27,10 +27,13 @@ import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.jspecify.annotations.Nullable;
 
 /** What it takes to move a running table from one config to another. */
-final class TableChange {
+public final class TableChange {
   /** In rising order of cost. */
-  enum Need {
+  public enum Need {
     NOTHING("This change is safe: apply it to the running table."),
+    APPLY(
+        "This change needs neither a pause nor a restart: make it with upsert-kit apply"
+            + " (docs/changing-rules.md)."),
     RESTART("This change needs a restart: apply it, then restart the servers one by one."),
     PAUSED_RESTART(
         "This change needs a restart with consumption paused, or replicas will merge differently:"
@@ -38,7 +41,7 @@ final class TableChange {
             + " (docs/changing-rules.md)."),
     NEW_TABLE("This change needs a new table.");
 
-    final String verdict;
+    public final String verdict;
 
     Need(String verdict) {
       this.verdict = verdict;
@@ -48,7 +51,7 @@ final class TableChange {
   private final List<String> differences = new ArrayList<>();
   private Need need = Need.NOTHING;
 
-  TableChange(TableDefinition old, TableDefinition next) {
+  public TableChange(TableDefinition old, TableDefinition next) {
     TableConfig before = old.config();
     TableConfig after = next.config();
     if (!before.getTableName().equals(after.getTableName())) {
@@ -64,11 +67,55 @@ final class TableChange {
     } else if (!next.schema().equals(old.schema())) {
       add(Need.NOTHING, "the schema: reload the segments to give them new columns");
     }
-    if (!before.isUpsertEnabled()) {
+    if (!old.isKeyed() || old.isDedup() != next.isDedup()) {
       add(
           Need.NEW_TABLE,
-          "upsertConfig: the old table's rows were not partitioned and merged by key");
+          next.section() + ": the old table's rows were not kept by key in this way");
       return;
+    }
+    Maps.difference(partitionCounts(before), partitionCounts(after))
+        .entriesDiffering()
+        .forEach(
+            (column, count) ->
+                add(
+                    Need.NEW_TABLE,
+                    "numPartitions of "
+                        + column
+                        + " ("
+                        + count.leftValue()
+                        + " -> "
+                        + count.rightValue()
+                        + "): "
+                        + (next.release().has(Feature.FIXED_DELETES_AND_PARTITIONS)
+                            ? "Pinot refuses this update"
+                            : "keys would move to other partitions, and get a second row there")));
+    if (next.isDedup()) {
+      TableConfigUtils.validateBackwardCompatibility(after, before).stream()
+          .filter(refused -> !refused.contains("numPartitions"))
+          .forEach(refused -> add(Need.NEW_TABLE, refused + ": Pinot refuses this update"));
+      compareFields(
+          before.toJsonNode().path(next.section()),
+          after.toJsonNode().path(next.section()),
+          "dedupConfig.");
+    } else {
+      compareUpserts(old, next);
+    }
+  }
+
+  private void compareUpserts(TableDefinition old, TableDefinition next) {
+    TableConfig before = old.config();
+    TableConfig after = next.config();
+    String deletes = old.upsert().getDeleteRecordColumn();
+    if (deletes != null
+        && !deletes.equals(next.upsert().getDeleteRecordColumn())
+        && !next.release().has(Feature.FIXED_DELETES_AND_PARTITIONS)) {
+      add(
+          Need.NEW_TABLE,
+          "upsertConfig.deleteRecordColumn ("
+              + deletes
+              + " -> "
+              + next.upsert().getDeleteRecordColumn()
+              + "): the rows that it has deleted would come back");
     }
     for (String refused : refusedChanges(before, after, next.release())) {
       add(
@@ -79,10 +126,17 @@ final class TableChange {
                   ? "; leave it as it was, and set merge.<column> instead"
                   : ""));
     }
-    compareUpsertFields(old.upsert().toJsonNode(), next.upsert().toJsonNode(), "upsertConfig.");
+    compareFields(old.upsert().toJsonNode(), next.upsert().toJsonNode(), "upsertConfig.");
     if (mergesDifferently(old, next)
         || !postMergeTransforms(old).equals(postMergeTransforms(next))) {
-      add(Need.PAUSED_RESTART, "the merge rules: stored rows stay as the old rules left them");
+      // Anything else that servers read only at a start has been noted as a restart by now.
+      boolean isLive =
+          need == Need.NOTHING
+              && next.runsOnKit()
+              && postMergeTransforms(old).equals(postMergeTransforms(next));
+      add(
+          isLive ? Need.APPLY : Need.PAUSED_RESTART,
+          "the merge rules: stored rows stay as the old rules left them");
     }
   }
 
@@ -114,15 +168,6 @@ final class TableChange {
           was.getDeleteRecordColumn(),
           is.getDeleteRecordColumn(),
           refused);
-      Maps.difference(partitionCounts(before), partitionCounts(after))
-          .entriesDiffering()
-          .forEach(
-              (column, count) ->
-                  refuse(
-                      "numPartitions of " + column,
-                      count.leftValue(),
-                      count.rightValue(),
-                      refused));
     }
     return refused;
   }
@@ -148,11 +193,11 @@ final class TableChange {
         : List.of();
   }
 
-  Need need() {
+  public Need need() {
     return need;
   }
 
-  List<String> differences() {
+  public List<String> differences() {
     return differences;
   }
 
@@ -161,8 +206,8 @@ final class TableChange {
     need = Collections.max(List.of(need, cost));
   }
 
-  /** A server reads upsertConfig once, when it first loads the table. */
-  private void compareUpsertFields(JsonNode before, JsonNode after, String prefix) {
+  /** A server reads all but the merge settings once, when it first loads the table. */
+  private void compareFields(JsonNode before, JsonNode after, String prefix) {
     Set<String> names = new TreeSet<>();
     before.fieldNames().forEachRemaining(names::add);
     after.fieldNames().forEachRemaining(names::add);
@@ -170,12 +215,11 @@ final class TableChange {
       JsonNode was = before.path(name);
       JsonNode is = after.path(name);
       if (name.equals("metadataManagerConfigs")) {
-        compareUpsertFields(was, is, "");
+        compareFields(was, is, "");
       } else if (!shown(was).equals(shown(is))
           && differences.stream().noneMatch(said -> said.startsWith(prefix + name + " ("))) {
         // Whether a merge setting matters, or is only respelled, is for the plans to say.
-        boolean mergeSetting =
-            prefix.isEmpty() && !name.strip().toLowerCase(Locale.ROOT).startsWith("index.");
+        boolean mergeSetting = prefix.isEmpty() && !Setting.isOfKeys(name);
         add(
             mergeSetting ? Need.NOTHING : Need.RESTART,
             prefix + name + ": " + shown(was) + " -> " + shown(is));

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** JSON as the tool reads it, and the limits on what it reads. */
 public final class JsonText {
   /** For one event, and for one config file. */
-  static final int MAX_BYTES = 16 << 20;
+  public static final int MAX_BYTES = 16 << 20;
 
   static final int MAX_NESTING = 1000;
 
@@ -44,6 +45,10 @@ public final class JsonText {
                   .build())
           .addModule(new SimpleModule().addSerializer(BigDecimal.class, new PlainDecimals()))
           .build();
+
+  /** Keeps every digit of a number, where Pinot's decoder takes a double. */
+  public static final ObjectMapper EXACT =
+      MAPPER.copy().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   /** Jackson's advice to programmers, which a user cannot follow. */
   private static final Pattern JACKSON_ADVICE =
@@ -91,7 +96,7 @@ public final class JsonText {
   }
 
   /** Binds JSON to one of Pinot's classes as a controller does. */
-  public static <T> T bind(JsonNode node, Class<T> type, Path source) {
+  public static <T> T bind(JsonNode node, Class<T> type, Object source) {
     try {
       return JsonUtils.jsonNodeToObject(node, type);
     } catch (IOException e) {
@@ -99,7 +104,7 @@ public final class JsonText {
     }
   }
 
-  static String reason(JsonProcessingException problem) {
+  public static String reason(JsonProcessingException problem) {
     String reason = JACKSON_ADVICE.matcher(problem.getOriginalMessage()).replaceAll("");
     if (reason.contains("Invalid UTF-8")) {
       return "the text is not UTF-8; save it as UTF-8";
@@ -128,7 +133,8 @@ public final class JsonText {
 
   public static String write(@Nullable Object value) {
     try {
-      return MAPPER.writeValueAsString(value);
+      // Jackson escapes only the first 32 of the characters that a terminal acts on.
+      return Text.printable(MAPPER.writeValueAsString(value));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cli.io;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 
@@ -18,12 +19,14 @@ public final class Mistake extends RuntimeException {
     super(message, cause);
   }
 
-  static Mistake unreadable(Object source, IOException cause) {
+  public static Mistake unreadable(Object source, IOException cause) {
     String why = Text.reason(cause);
     if (cause instanceof NoSuchFileException) {
       why = "there is no such file";
     } else if (cause instanceof AccessDeniedException) {
       why = "permission denied";
+    } else if (cause instanceof CharacterCodingException) {
+      why = "the text is not UTF-8; save it as UTF-8";
     } else if (cause instanceof JsonProcessingException json) {
       JsonLocation at = json.getLocation();
       why =

@@ -20,10 +20,11 @@ public abstract class RowPrinter implements AutoCloseable {
     CSV,
     JSON;
 
-    public RowPrinter printer(PrintWriter out, List<String> columns) {
+    public RowPrinter printer(Terminal terminal, List<String> columns) {
+      PrintWriter out = terminal.out;
       return switch (this) {
         case TABLE -> new Aligned(out, columns);
-        case CSV -> new Csv(out, columns);
+        case CSV -> new Csv(out, columns, terminal.output == Terminal.Output.TERMINAL);
         case JSON -> new JsonArray(out, columns);
       };
     }
@@ -33,6 +34,11 @@ public abstract class RowPrinter implements AutoCloseable {
 
   private RowPrinter(PrintWriter out) {
     this.out = out;
+  }
+
+  /** For a table among the notes. */
+  public static RowPrinter aligned(PrintWriter out, List<String> columns) {
+    return new Aligned(out, columns);
   }
 
   public abstract void print(List<?> row);
@@ -104,25 +110,31 @@ public abstract class RowPrinter implements AutoCloseable {
     /** What a spreadsheet would run. Signed numbers and telephone numbers are left alone. */
     private static final Pattern FORMULA = Pattern.compile("\\s*([=@]|[+-](?![\\d ().-]*$))");
 
-    Csv(PrintWriter out, List<String> columns) {
+    private final boolean escapes;
+
+    Csv(PrintWriter out, List<String> columns, boolean escapes) {
       super(out);
+      this.escapes = escapes;
       print(columns);
     }
 
     @Override
     public void print(List<?> row) {
-      out.println(row.stream().map(Csv::cell).collect(joining(",")));
+      out.println(row.stream().map(this::cell).collect(joining(",")));
     }
 
-    private static String cell(@Nullable Object value) {
+    private String cell(@Nullable Object value) {
       if (value == null) {
         return "";
       }
-      String text = Text.of(value);
+      String text = escapes ? Text.printable(Text.of(value)) : Text.of(value);
       if (value instanceof String && FORMULA.matcher(text).lookingAt()) {
         text = "'" + text;
       }
-      return text.isEmpty() ? "\"\"" : StringEscapeUtils.escapeCsv(text);
+      // Readers pass over the spaces around a value that has no quotes.
+      return text.isEmpty() || !text.equals(text.strip())
+          ? '"' + text.replace("\"", "\"\"") + '"'
+          : StringEscapeUtils.escapeCsv(text);
     }
   }
 

@@ -33,7 +33,12 @@ public final class Text {
   public static String printable(String text) {
     return CONTROL
         .matcher(text)
-        .replaceAll(match -> Matcher.quoteReplacement(StringEscapeUtils.escapeJava(match.group())));
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    match.group().equals("\177")
+                        ? "\\u007F"
+                        : StringEscapeUtils.escapeJava(match.group())));
   }
 
   public static String count(long count) {

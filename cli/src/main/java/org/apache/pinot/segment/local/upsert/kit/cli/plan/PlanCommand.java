@@ -1,16 +1,21 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.plan;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.math.LongMath;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.IndexLayout;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
+import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ControllerOption;
+import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.EventReader;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.EventReader;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
@@ -23,7 +28,6 @@ import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.TableType;
-import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.stream.StreamConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,6 +50,7 @@ public final class PlanCommand implements Callable<Integer> {
   private final Terminal terminal;
 
   @Mixin private final TableFiles files = new TableFiles();
+  @Mixin private final ControllerOption controller;
   @Mixin private final ReleaseOption release = new ReleaseOption();
 
   @Option(
@@ -93,11 +98,12 @@ public final class PlanCommand implements Callable<Integer> {
 
   public PlanCommand(Terminal terminal) {
     this.terminal = terminal;
+    controller = new ControllerOption(terminal);
   }
 
   @Override
   public Integer call() {
-    TableDefinition table = files.read(release.get()).get(0);
+    TableDefinition table = files.read(controller, release.get()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
     long hosted = partitionsOnBusiestServer(table);
     long keysPerPartition = LongMath.divide(keys, partitions, RoundingMode.CEILING);
@@ -107,7 +113,7 @@ public final class PlanCommand implements Callable<Integer> {
             + " of "
             + Text.count(keysPerPartition, "key")
             + ".");
-    IndexLayout layout = table.settings().layout();
+    IndexLayout layout = table.keySettings().layout;
     KeyShape shape = keyShape(table, layout);
     terminal.note("Slot layout: " + layout.describe());
 
@@ -118,17 +124,16 @@ public final class PlanCommand implements Callable<Integer> {
     }
     boolean packed =
         shape.isUuid()
-            && (shape.columns().size() == 1
-                || table.upsert().getHashFunction() == HashFunction.UUID);
+            && (shape.columns().size() == 1 || table.hashFunction() == HashFunction.UUID);
     int wholeKey = packed ? -1 : shape.serializedBytes();
     long kit = hosted * layout.estimateBytes(keysPerPartition, wholeKey);
     long consuming = Math.min(keysPerPartition, consumingRows(table));
     long compact = hosted * layout.estimateCompactBytes(keysPerPartition, consuming, wholeKey);
-    boolean canBeCompact = table.upsert().getMetadataTTL() <= 0;
+    boolean canBeCompact = table.isDedup() || table.metadataTtl() <= 0;
 
     terminal.note("");
     try (RowPrinter printer =
-        format.printer(terminal.out, List.of("manager", "heap", "native", "bytes_per_key"))) {
+        format.printer(terminal, List.of("manager", "heap", "native", "bytes_per_key"))) {
       printer.print(row("stock", stock, 0, hosted * keysPerPartition));
       printer.print(row("kit", 0, kit, hosted * keysPerPartition));
       if (canBeCompact) {
@@ -145,15 +150,15 @@ public final class PlanCommand implements Callable<Integer> {
     terminal.note(
         "This is the key index alone. Segments and queries need the same under both"
             + " (docs/sizing.md).");
-    if (table.upsert().getMode() == UpsertConfig.Mode.PARTIAL) {
+    if (table.isPartial()) {
       terminal.note(
           "Merges keep readers open, with up to "
-              + Text.bytes(table.settings().readLimits().readerBytes)
+              + Text.bytes(table.keySettings().readLimits.readerBytes)
               + " of direct memory for all tables of a server, and up to "
-              + Text.bytes(table.settings().readLimits().cacheBytes)
+              + Text.bytes(table.keySettings().readLimits.cacheBytes)
               + " of values from compressed columns.");
     }
-    table.planInEffect().state().ifPresent(state -> noteState(state, hosted * keysPerPartition));
+    table.state().ifPresent(state -> noteState(state, hosted * keysPerPartition));
     return ExitCode.OK;
   }
 
@@ -245,13 +250,38 @@ public final class PlanCommand implements Callable<Integer> {
                 : "Keys average " + Text.count(shape.serializedBytes(), "byte"))
             + (given == null
                 ? ", going by "
-                    + Text.count(shape.observed(), "event")
+                    + Text.count(shape.observed(), controller.isGiven() ? "row" : "event")
                     + "; --key-bytes overrides that."
                 : "."));
     return shape;
   }
 
   private void sample(TableDefinition table, KeyShape shape) {
+    if (controller.isGiven()) {
+      RunningTable running =
+          new RunningTable(controller.connect(), table.config().getTableName(), release.get());
+      List<String> key = table.keyColumns();
+      for (JsonNode row :
+          running.select(
+              false,
+              key.stream().map(RunningTable::quoted).collect(Collectors.joining(", ")),
+              "LIMIT " + SAMPLED_EVENTS)) {
+        shape.observe(
+            IntStream.range(0, key.size())
+                .boxed()
+                .collect(Collectors.toMap(key::get, i -> row.path(i).asText())));
+      }
+      if (shape.observed() == 0) {
+        throw new Mistake(
+            "the table has no row to show its keys' length; give --key-bytes N or --key-bytes"
+                + " uuid");
+      }
+    } else {
+      sampleEvents(table, shape);
+    }
+  }
+
+  private void sampleEvents(TableDefinition table, KeyShape shape) {
     Path events = files.file("events.jsonl");
     if (Files.exists(events)) {
       EventPreview preview = new EventPreview(table.config(), table.schema());
@@ -259,7 +289,7 @@ public final class PlanCommand implements Callable<Integer> {
           events,
           event -> {
             try {
-              if (event.unreadable() == null) {
+              if (event.unreadable() == null && !event.isTombstone()) {
                 preview.rowsOf(event.fields()).forEach(shape::observe);
               }
             } catch (RuntimeException refused) {

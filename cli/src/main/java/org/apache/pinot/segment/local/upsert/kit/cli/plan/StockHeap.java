@@ -24,9 +24,12 @@ public final class StockHeap {
   public StockHeap(TableDefinition table, KeyShape shape, boolean compressedReferences) {
     reference = compressedReferences ? 4 : 8;
     long mapNode = object(3, Integer.BYTES);
-    long location = object(2, Integer.BYTES);
-    bytesPerEntry =
-        mapNode + key(table.upsert().getHashFunction(), shape) + location + comparisonValue(table);
+    // A dedup entry is a pair of a segment and a boxed time.
+    long value =
+        table.isDedup()
+            ? object(2, 0) + object(0, Double.BYTES)
+            : object(2, Integer.BYTES) + comparisonValue(table);
+    bytesPerEntry = mapNode + key(table.hashFunction(), shape) + value;
   }
 
   public long bytes(long keys) {

@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.replay;
 
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -12,6 +11,7 @@ import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.jspecify.annotations.Nullable;
@@ -81,8 +81,8 @@ record Answer(List<String> columns, Consumer<Consumer<List<?>>> rows) {
     return cell != null && cell.getClass().isArray() ? JsonText.MAPPER.valueToTree(cell) : cell;
   }
 
-  void print(RowPrinter.Format format, PrintWriter out) {
-    try (RowPrinter printer = format.printer(out, columns)) {
+  void print(RowPrinter.Format format, Terminal terminal) {
+    try (RowPrinter printer = format.printer(terminal, columns)) {
       rows.accept(printer::print);
     }
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.KeyShape;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.StockHeap;
@@ -26,7 +27,7 @@ final class Comparison {
   }
 
   /** Prints and counts the rows, or the rows of an answer, that only one of the two has. */
-  int printDifferences(@Nullable String query, RowPrinter.Format format, PrintWriter out) {
+  int printDifferences(@Nullable String query, RowPrinter.Format format, Terminal terminal) {
     // The list of seen ids is the kit's bookkeeping, and would set every row apart.
     List<String> columns = new ArrayList<>(kit.definition.shownColumns());
     kit.definition
@@ -60,7 +61,8 @@ final class Comparison {
       different.sort(
           Comparator.comparing(row -> row.subList(1, row.size()), Answer.byKey(kit.definition)));
     }
-    new Answer(labelled("manager", kitAnswer.columns()), different::forEach).print(format, out);
+    new Answer(labelled("manager", kitAnswer.columns()), different::forEach)
+        .print(format, terminal);
     return different.size();
   }
 
@@ -68,7 +70,7 @@ final class Comparison {
     KeyShape shape = new KeyShape(kit.definition);
     kit.table.forEachRow(shape::observe);
     long stockHeap = new StockHeap(kit.definition, shape, true).bytes(stock.table.keyCount());
-    try (RowPrinter printer = RowPrinter.Format.TABLE.printer(err, List.of("", "stock", "kit"))) {
+    try (RowPrinter printer = RowPrinter.aligned(err, List.of("", "stock", "kit"))) {
       printer.print(both("keys", replay -> Text.count(replay.table.keyCount())));
       printer.print(both("refused events", replay -> Text.count(replay.refused())));
       printer.print(
@@ -86,7 +88,7 @@ final class Comparison {
     return List.of(label, figure.apply(stock), figure.apply(kit));
   }
 
-  private static <T> List<T> labelled(T label, List<? extends T> row) {
+  static <T> List<T> labelled(T label, List<? extends T> row) {
     return Stream.<T>concat(Stream.of(label), row.stream()).toList();
   }
 }

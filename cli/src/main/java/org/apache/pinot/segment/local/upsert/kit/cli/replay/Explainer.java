@@ -9,8 +9,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
@@ -18,11 +19,9 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
-import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.config.table.TableType;
-import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.BooleanUtils;
 import org.apache.pinot.spi.utils.BytesUtils;
@@ -35,8 +34,8 @@ final class Explainer implements AutoCloseable {
   private final Replay replay;
   private final Terminal terminal;
   private final EventPreview preview;
-  private final MergePlan plan;
-  private final boolean partial;
+  private final UnaryOperator<String> ruleOf;
+  private final @Nullable StateLayout layout;
   private final Map<String, Object> key;
 
   /** CSV and JSON get one list of all steps; people get a small table for each event. */
@@ -52,14 +51,15 @@ final class Explainer implements AutoCloseable {
     this.replay = replay;
     this.terminal = terminal;
     preview = new EventPreview(table.config(), table.schema());
-    plan = table.planInEffect();
-    partial = table.upsert().getMode() == UpsertConfig.Mode.PARTIAL;
+    String whole = table.isDedup() ? "keep the first" : "replace the row";
+    ruleOf = table.isPartial() ? table.planInEffect()::ruleOf : column -> whole;
+    layout = table.state().orElse(null);
     key = parseKey(keyText, table);
     flat =
         format == RowPrinter.Format.TABLE
             ? null
             : format.printer(
-                terminal.out, Stream.concat(Stream.of("line", "outcome"), STEP.stream()).toList());
+                terminal, Stream.concat(Stream.of("line", "outcome"), STEP.stream()).toList());
   }
 
   private static Map<String, Object> parseKey(String text, TableDefinition table) {
@@ -87,7 +87,7 @@ final class Explainer implements AutoCloseable {
             });
       } catch (IllegalArgumentException e) {
         throw new Mistake(
-            "--explain: '" + part + "' is no " + type + ", as " + columns.get(i) + " is", e);
+            "--explain: '" + part + "' is not a " + type + ", as " + columns.get(i) + " is", e);
       }
     }
     return key;
@@ -118,6 +118,8 @@ final class Explainer implements AutoCloseable {
       outcome = "refused: " + refusal;
     } else if (rows.isEmpty()) {
       outcome = "skipped: the table's filter or unnesting leaves no row of it";
+    } else if (replay.definition.isDedup()) {
+      outcome = deduplicated(stored);
     } else {
       outcome =
           replay
@@ -128,6 +130,15 @@ final class Explainer implements AutoCloseable {
     }
     print(event.line(), outcome, stored, incoming.get(), result);
     return refusal;
+  }
+
+  private String deduplicated(Map<String, Object> stored) {
+    if (!replay.lastWasStored()) {
+      return "dropped: its key was seen before";
+    }
+    return stored.isEmpty()
+        ? "stored: the key's first event"
+        : "stored again: its key had outlived metadataTTL";
   }
 
   private boolean hasKey(Map<String, Object> row) {
@@ -180,8 +191,8 @@ final class Explainer implements AutoCloseable {
     List<List<?>> steps = new ArrayList<>();
     for (String column : replay.definition.columns()) {
       if (Stream.of(stored, event, result).anyMatch(row -> row.get(column) != null)) {
-        String rule = partial ? plan.ruleOf(column) : "replace the row";
-        StateLayout state = plan.state().filter(each -> each.column.equals(column)).orElse(null);
+        String rule = ruleOf.apply(column);
+        StateLayout state = layout != null && layout.column.equals(column) ? layout : null;
         steps.add(
             state == null
                 ? Arrays.asList(
@@ -197,7 +208,7 @@ final class Explainer implements AutoCloseable {
       }
     } else {
       terminal.out.println(Text.printable("line " + line + ": " + outcome));
-      new Answer(STEP, steps::forEach).print(RowPrinter.Format.TABLE, terminal.out);
+      new Answer(STEP, steps::forEach).print(RowPrinter.Format.TABLE, terminal);
       terminal.out.println();
     }
   }

@@ -22,6 +22,13 @@ final class Outcomes {
     };
   }
 
+  /** Whether an event was left out for being late, which a repeat or a failed condition is not. */
+  static boolean isSkipped(MergeOutcome outcome) {
+    return outcome == MergeOutcome.LATE_SKIPPED
+        || outcome == MergeOutcome.LATE_UNVERIFIABLE
+        || outcome == MergeOutcome.FENCED;
+  }
+
   static String counted(MergeOutcome outcome) {
     return switch (outcome) {
       case APPLIED -> "applied";

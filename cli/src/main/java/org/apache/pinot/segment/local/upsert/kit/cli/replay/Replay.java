@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.replay;
 
 import com.google.common.hash.Hashing;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,23 +11,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.embedded.IngestResult;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
-import org.apache.pinot.segment.local.upsert.kit.upsert.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
-import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -44,12 +46,16 @@ final class Replay implements AutoCloseable, EventListener {
   private final Map<MergeOutcome, Long> outcomes = new EnumMap<>(MergeOutcome.class);
   private MergeOutcome lastOutcome = MergeOutcome.APPLIED;
   private boolean lastWasInexact;
+  private final boolean countsOutcomes;
+  private boolean lastWasStored;
+  private long pastFutureLimit;
   private long inexact;
   private long refused;
   private long nanos;
 
   Replay(TableDefinition definition, Path directory, long startTimeMs, boolean restarts) {
     this.definition = definition;
+    countsOutcomes = definition.isPartial() || definition.isDedup();
     TableConfig config = definition.config();
     boolean offline = config.getTableType() == TableType.OFFLINE;
     TableOptions options =
@@ -57,6 +63,8 @@ final class Replay implements AutoCloseable, EventListener {
     try {
       offlineFilter = offline ? new EventPreview(config, definition.schema()) : null;
       table = EmbeddedTable.open(config, definition.schema(), directory, options);
+    } catch (UncheckedIOException e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Mistake("the table does not start: " + Text.reason(e), e);
     }
@@ -64,9 +72,20 @@ final class Replay implements AutoCloseable, EventListener {
   }
 
   private void listen() {
-    if (table.tableManager() instanceof OffHeapTableUpsertMetadataManager kit) {
+    if (manager() instanceof OffHeapTableUpsertMetadataManager kit) {
+      kit.addListener(this);
+    } else if (manager() instanceof OffHeapTableDedupMetadataManager kit) {
       kit.addListener(this);
     }
+  }
+
+  private Object manager() {
+    return definition.isDedup() ? table.dedupManager().orElseThrow() : table.tableManager();
+  }
+
+  @Override
+  public void onPastFutureLimit() {
+    pastFutureLimit++;
   }
 
   @Override
@@ -74,7 +93,7 @@ final class Replay implements AutoCloseable, EventListener {
     if (outcome != MergeOutcome.APPLIED) {
       lastOutcome = outcome;
     }
-    if (definition.upsert().getMode() == UpsertConfig.Mode.PARTIAL) {
+    if (countsOutcomes) {
       outcomes.merge(outcome, 1L, Long::sum);
     }
   }
@@ -108,7 +127,12 @@ final class Replay implements AutoCloseable, EventListener {
               ? table.ingest(event.fields())
               : batch(event.fields(), offlineFilter);
       nanos += System.nanoTime() - start;
+      if (ExceptionUtils.getThrowableList(result.refusal()).stream()
+          .anyMatch(ScratchDirectory::meansNoRoom)) {
+        throw new IllegalStateException(result.reason(), result.refusal());
+      }
       refusal = result.refused() ? result.reason() : null;
+      lastWasStored = result.rowsWritten() > 0;
     }
     refused += refusal == null ? 0 : 1;
     return refusal;
@@ -163,7 +187,10 @@ final class Replay implements AutoCloseable, EventListener {
 
   /** Empty on Pinot's own manager. */
   Optional<TableStats> stats() {
-    return table.tableManager() instanceof OffHeapTableUpsertMetadataManager kit
+    if (manager() instanceof OffHeapTableDedupMetadataManager kit) {
+      return Optional.of(kit.stats());
+    }
+    return manager() instanceof OffHeapTableUpsertMetadataManager kit
         ? Optional.of(kit.stats())
         : Optional.empty();
   }
@@ -183,6 +210,14 @@ final class Replay implements AutoCloseable, EventListener {
   /** Whether the last event came late to a rule that depends on the order of events. */
   boolean lastWasInexact() {
     return lastWasInexact;
+  }
+
+  boolean lastWasStored() {
+    return lastWasStored;
+  }
+
+  long pastFutureLimit() {
+    return pastFutureLimit;
   }
 
   long inexact() {

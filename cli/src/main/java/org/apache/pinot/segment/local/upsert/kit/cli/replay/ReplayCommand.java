@@ -1,28 +1,25 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.replay;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFormat;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.EventReader;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
-import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
+import org.apache.pinot.segment.local.utils.IngestionUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,22 +33,22 @@ import picocli.CommandLine.Option;
       "  upsert-kit replay examples/orders --compare",
       "  upsert-kit replay examples/orders --explain A-100",
       "  upsert-kit replay examples/orders --query 'SELECT SUM(paid) FROM orders'",
+      "  upsert-kit replay examples/orders --expect rows.csv --fail-on skipped",
       "  cat dump.jsonl | upsert-kit replay examples/orders --events - --format csv",
       "",
-      "Exits with 0 when every event was taken, 1 when some were refused or a restart",
-      "changed the rows, and 2 when the table, the events or the query cannot be used."
+      "Exits with 0 when every event was taken, 1 when some were refused or the rows",
+      "are not as expected, and 2 when the table, the events or the query are unusable."
     })
 public final class ReplayCommand implements Callable<Integer> {
-  private static final int UNREADABLE_AT_START = 20;
+  private enum Failure {
+    SKIPPED
+  }
 
   private final Terminal terminal;
 
   @Mixin private final TableFiles files = new TableFiles();
 
-  @Option(
-      names = "--events",
-      paramLabel = "FILE",
-      description = "JSON events, one a line or as an array; - is standard input.")
+  @Option(names = "--events", paramLabel = "FILE", description = "The events; - is standard input.")
   private @Nullable Path events;
 
   @Option(names = "--query", paramLabel = "SQL", description = "Print this query's answer instead.")
@@ -78,173 +75,132 @@ public final class ReplayCommand implements Callable<Integer> {
       description = "Restart the table after every N events, and verify that no row changes.")
   private long restartEvery;
 
-  private long eventCount;
-  private long unreadableCount;
-  private long harmfulRestarts;
+  @Option(
+      names = "--input-format",
+      paramLabel = "FORMAT",
+      description = "json, kcat, csv or avro (default: by the file's extension, or json).")
+  private @Nullable InputFormat inputFormat;
+
+  @Option(
+      names = "--expect",
+      paramLabel = "ROWS",
+      description = "A JSON or CSV file of rows. Print those that differ from the result instead.")
+  private @Nullable Path expected;
+
+  @Option(
+      names = "--fail-on",
+      paramLabel = "skipped",
+      description = "Exit with 1 if a late event was skipped.")
+  private @Nullable Failure failOn;
 
   public ReplayCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     if (explain != null && (compare || query != null)) {
       throw new Mistake("--explain prints its own result; leave out --compare and --query");
+    } else if (expected != null && (compare || explain != null)) {
+      throw new Mistake("--expect prints its own result; leave out --compare and --explain");
     }
     TableDefinition table = files.read(PinotRelease.running()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
+    if (failOn != null && !compare && !table.runsOnKit()) {
+      throw new Mistake(
+          "--fail-on needs the kit's manager: Pinot's own does not say what it skips");
+    }
+    try (ScratchDirectory scratch = new ScratchDirectory()) {
+      try {
+        return run(table.asOfNow(), scratch.path) ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
+      } catch (RuntimeException | Error failure) {
+        scratch.requireRoomBehind(failure);
+        throw failure;
+      }
+    }
+  }
+
+  private boolean run(TableDefinition table, Path scratch) {
     // An event without a time gets its segment's creation time, which on a server is about now.
     long now = System.currentTimeMillis();
     boolean restarts = restartEvery > 0;
     TableDefinition chosen = compare || table.runsOnKit() ? table.onKit() : table;
-    try (ScratchDirectory scratch = new ScratchDirectory();
-        Replay replay = new Replay(chosen, scratch.path.resolve("table"), now, restarts);
+    try (Replay replay = new Replay(chosen, scratch.resolve("table"), now, restarts);
         Replay stock =
-            compare
-                ? new Replay(table.onStock(), scratch.path.resolve("stock"), now, restarts)
-                : null) {
-      if (query != null) {
-        // On the empty table, so that a typo shows before a long run.
-        Answer.ofQuery(replay, query);
-      }
+            compare ? new Replay(table.onStock(), scratch.resolve("stock"), now, restarts) : null) {
+      // On the empty table, so that a typo shows before a long run.
+      List<String> columns = answerOf(replay).columns();
+      Expectation expectation = expected == null ? null : new Expectation(expected, columns);
+      Feed feed = new Feed(terminal, replay, stock, restartEvery);
+      Consumer<Predicate<InputEvent>> input = sink -> read(table, sink);
+      boolean passed = true;
       if (stock != null) {
-        runComparison(stock, replay);
+        feed.run(input, event -> ingestInBoth(event, feed.events() % 2 == 0, stock, replay));
+        printComparison(stock, replay, feed.events());
       } else if (explain != null) {
         try (Explainer explainer = new Explainer(replay, explain, format, terminal)) {
-          feed(replay, explainer::ingest, null);
+          feed.run(input, explainer::ingest);
         }
       } else {
-        feed(replay, replay::ingest, null);
-        (query == null
-                ? Answer.ofRows(replay, table.shownColumns())
-                : Answer.ofQuery(replay, query))
-            .print(format, terminal.out);
+        feed.run(input, replay::ingest);
+        if (expectation == null) {
+          answerOf(replay).print(format, terminal);
+        } else {
+          passed = expectation.isMetBy(answerOf(replay), format, terminal);
+        }
       }
-      summarize(replay);
-      return replay.refused() + harmfulRestarts == 0 ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
+      feed.summarize();
+      boolean skipped = replay.outcomes().keySet().stream().anyMatch(Outcomes::isSkipped);
+      return passed && !feed.foundProblems() && !(skipped && failOn == Failure.SKIPPED);
     }
   }
 
-  private void runComparison(Replay stock, Replay kit) {
-    feed(
-        kit,
-        event -> {
-          // Taking turns to go first shares out the cost of warming the code that both run.
-          if (eventCount % 2 == 0) {
-            String refusal = kit.ingest(event);
-            stock.ingest(event);
-            return refusal;
-          }
-          stock.ingest(event);
-          return kit.ingest(event);
-        },
-        stock);
+  private Answer answerOf(Replay replay) {
+    return query == null
+        ? Answer.ofRows(replay, replay.definition.shownColumns())
+        : Answer.ofQuery(replay, query);
+  }
+
+  /** Taking turns to go first shares out the cost of warming the code that both run. */
+  private static @Nullable String ingestInBoth(
+      InputEvent event, boolean kitFirst, Replay stock, Replay kit) {
+    if (!kitFirst) {
+      stock.ingest(event);
+    }
+    String refusal = kit.ingest(event);
+    if (kitFirst) {
+      stock.ingest(event);
+    }
+    return refusal;
+  }
+
+  private void printComparison(Replay stock, Replay kit, long eventCount) {
     Comparison comparison = new Comparison(stock, kit);
-    int different = comparison.printDifferences(query, format, terminal.out);
+    int different = comparison.printDifferences(query, format, terminal);
     terminal.note("");
-    terminal.note(
-        different == 0
-            ? "Stock and the kit agree."
-            : "Stock and the kit disagree on the rows above.");
+    if (stock.refused() == eventCount && kit.refused() == eventCount) {
+      terminal.note("Neither stock nor the kit took an event, so there is nothing to compare.");
+    } else {
+      terminal.note(
+          different == 0
+              ? "Stock and the kit agree."
+              : "Stock and the kit disagree on the rows above.");
+    }
     comparison.printCosts(terminal.err);
   }
 
-  /** Returns why the event was refused, or null if it was not. */
-  private interface Ingester {
-    @Nullable String ingest(InputEvent event);
-  }
-
-  private void feed(Replay replay, Ingester ingester, @Nullable Replay stock) {
-    UnreadFields unread = new UnreadFields(replay.definition);
-    Predicate<InputEvent> sink =
-        event -> {
-          requireSomeJson(event);
-          unread.observe(event);
-          String refusal = ingester.ingest(event);
-          if (refusal != null) {
-            terminal.note("line " + event.line() + ": " + StringUtils.abbreviate(refusal, 500));
-          }
-          terminal.progress(++eventCount);
-          if (restartEvery > 0 && eventCount % restartEvery == 0) {
-            restart(replay, stock, event.line());
-          }
-          return true;
-        };
+  private void read(TableDefinition table, Predicate<InputEvent> sink) {
     Path file = events != null ? events : files.file("events.jsonl");
-    if (file.toString().equals("-")) {
-      EventReader.read(terminal.in, "standard input", sink);
-    } else if (events == null && !Files.exists(file)) {
+    InputFormat chosen = inputFormat != null ? inputFormat : InputFormat.of(file);
+    Set<String> fields = IngestionUtils.getFieldsForRecordExtractor(table.config(), table.schema());
+    CsvCells cells =
+        new CsvCells(fields.isEmpty() ? table.columns() : fields, table.schema()::getFieldSpecFor);
+    if (events == null && !Files.exists(file)) {
       terminal.note("There is no " + file + "; reading events from standard input.");
-      EventReader.read(terminal.in, "standard input", sink);
-    } else {
-      EventReader.read(file, sink);
+    } else if (!file.toString().equals("-")) {
+      chosen.read(file, cells, sink);
+      return;
     }
-    Stream.of(replay, stock).filter(Objects::nonNull).forEach(Replay::flush);
-    terminal.clearProgress();
-    unread.summary().ifPresent(terminal::note);
-  }
-
-  /** A file in another format would otherwise be refused line by line to its end. */
-  private void requireSomeJson(InputEvent event) {
-    unreadableCount += event.unreadable() == null ? 0 : 1;
-    if (unreadableCount == UNREADABLE_AT_START && eventCount + 1 == UNREADABLE_AT_START) {
-      throw new Mistake(
-          "none of the first "
-              + UNREADABLE_AT_START
-              + " lines is an event; give JSON objects, one a line or in an array");
-    }
-  }
-
-  private void restart(Replay replay, @Nullable Replay stock, long line) {
-    if (!replay.survivesRestart()) {
-      harmfulRestarts++;
-      terminal.note("line " + line + ": the restart after this event changed the rows");
-    }
-    if (stock != null && !stock.survivesRestart()) {
-      terminal.note("line " + line + ": the restart after this event changed stock's rows");
-    }
-  }
-
-  private void summarize(Replay replay) {
-    List<String> fates = new ArrayList<>(List.of(Text.count(replay.refused()) + " refused"));
-    replay
-        .outcomes()
-        .forEach(
-            (outcome, count) -> {
-              if (count > 0 && outcome != MergeOutcome.APPLIED) {
-                fates.add(Text.count(count) + " " + Outcomes.counted(outcome));
-              }
-            });
-    terminal.note("");
-    terminal.note(Text.count(eventCount, "event") + ": " + String.join(", ", fates));
-    if (replay.inexact() > 0) {
-      terminal.note(
-          Text.count(replay.inexact(), "late event")
-              + " met a rule that depends on the order of events (docs/event-time.md)");
-    }
-    terminal.note(
-        String.join(
-            ", ",
-            Text.count(replay.table.keyCount(), "key"),
-            Text.count(replay.table.finishedSegments().size(), "committed segment"),
-            Text.count(replay.table.rowsRemovedByCompaction(), "row") + " removed by compaction"));
-    terminal.note(
-        replay
-            .stats()
-            .map(
-                stats ->
-                    "off-heap index: "
-                        + Text.count(stats.indexBytes(), "byte")
-                        + (stats.spilledBytes() == 0
-                            ? ""
-                            : ", and " + Text.count(stats.spilledBytes()) + " spilled"))
-            .orElse("index: Pinot's own, on the heap"));
-    if (restartEvery > 0) {
-      terminal.note(
-          Text.count(eventCount / restartEvery, "restart")
-              + ", "
-              + (harmfulRestarts == 0 ? "none" : Text.count(harmfulRestarts))
-              + " of which changed the rows");
-    }
+    chosen.read(terminal.in, "standard input", cells, sink);
   }
 }

@@ -6,7 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.pinot.segment.local.upsert.kit.cli.io.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.utils.IngestionUtils;

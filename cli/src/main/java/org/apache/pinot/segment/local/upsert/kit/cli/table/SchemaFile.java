@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.cli.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
@@ -20,7 +19,7 @@ import org.apache.pinot.spi.data.Schema;
 public record SchemaFile(Schema schema, Map<String, String> newerTypes) {
   private static final String DECIMALS = "multi-value BIG_DECIMAL";
 
-  static SchemaFile of(JsonNode given, Path source) {
+  public static SchemaFile of(JsonNode given, Object source) {
     ObjectNode json = given.deepCopy();
     Map<String, String> newerTypes = new TreeMap<>();
     for (JsonNode field : json.findParents("dataType")) {

@@ -12,14 +12,18 @@ import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 public final class TableDocument {
   private static final List<String> HALVES = List.of("REALTIME", "realtime", "OFFLINE", "offline");
 
-  private final Path file;
+  private final String file;
   private final ObjectNode root;
   private final PinotRelease release;
 
   public TableDocument(Path file, PinotRelease release) {
+    this(file.toString(), JsonText.readObject(file), release);
+  }
+
+  public TableDocument(String source, ObjectNode root, PinotRelease release) {
     this.release = release;
-    this.file = file;
-    root = JsonText.readObject(file);
+    this.file = source;
+    this.root = root;
   }
 
   public boolean hasSchema() {
@@ -36,7 +40,7 @@ public final class TableDocument {
         SchemaFile.of(json.path("schema").isObject() ? json.get("schema") : json, schemaFile));
   }
 
-  /** The tables with upsert or, if there is none, the first. */
+  /** The tables with upsert or dedup or, if there is none, the first. */
   public List<TableDefinition> withSchema(SchemaFile schema) {
     List<JsonNode> halves = HALVES.stream().map(root::path).filter(JsonNode::isObject).toList();
     if (halves.isEmpty() && !root.has("tableName")) {
@@ -48,8 +52,7 @@ public final class TableDocument {
     List<TableDefinition> tables =
         (halves.isEmpty() ? List.<JsonNode>of(root) : halves)
             .stream().map(json -> new TableDefinition(file, json, schema, release)).toList();
-    List<TableDefinition> upserts =
-        tables.stream().filter(table -> table.config().isUpsertEnabled()).toList();
+    List<TableDefinition> upserts = tables.stream().filter(TableDefinition::isKeyed).toList();
     return upserts.isEmpty() ? tables.subList(0, 1) : upserts;
   }
 }

@@ -60,6 +60,7 @@ public final class Cluster implements AutoCloseable {
         site.path("zookeeper").toString());
     eventually("ZooKeeper listens", () -> new Socket("localhost", site.zooKeeperPort()).close());
     kafka = new Kafka(site);
+    kafka.createTopic(Server.REFUSED_TOPIC, 1);
     startControllerBrokerAndMinion();
     List<Path> javaHomes =
         Stream.of(System.getProperty("cluster.javaHomes", "").split(","))
@@ -71,7 +72,12 @@ public final class Cluster implements AutoCloseable {
       Path javaHome = javaHomes.isEmpty() ? JAVA_HOME : javaHomes.get(i % javaHomes.size());
       servers.add(
           new Server(
-              site, "server-" + (i + 1), javaHome, serverJvmOptions, Server.Install.values()[i]));
+              site,
+              kafka.address(),
+              "server-" + (i + 1),
+              javaHome,
+              serverJvmOptions,
+              Server.Install.values()[i]));
     }
     startStoppedServers();
   }

@@ -31,7 +31,7 @@ public enum Merging {
         "seen");
   }
 
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     return settings;
   }
 

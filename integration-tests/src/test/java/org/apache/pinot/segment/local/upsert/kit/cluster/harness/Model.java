@@ -21,7 +21,7 @@ public final class Model {
     this.merging = merging;
   }
 
-  synchronized void continueWith(Merging next) {
+  public synchronized void continueWith(Merging next) {
     merging = next;
   }
 

@@ -16,9 +16,12 @@ public final class Server {
   public static final String STOCK =
       "org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager";
 
+  public static final String REFUSED_TOPIC = "pinot-refused-events";
+
   private static final String PLUGINS = "pinot-upsert-kit;pinot-kafka-3.0;pinot-json;pinot-yammer";
 
   private final Site site;
+  private final String brokers;
   private final String name;
 
   private final String jvmOptions;
@@ -40,8 +43,10 @@ public final class Server {
     LISTED_AND_DEFAULT
   }
 
-  Server(Site site, String name, Path javaHome, String jvmOptions, Install install) {
+  Server(
+      Site site, String brokers, String name, Path javaHome, String jvmOptions, Install install) {
     this.site = site;
+    this.brokers = brokers;
     pinot = site.launcher();
     this.name = name;
     this.javaHome = javaHome;
@@ -85,6 +90,11 @@ public final class Server {
     return log;
   }
 
+  /** Under the plain install; under the other, refused events go to {@link #REFUSED_TOPIC}. */
+  public Path refusedFile() {
+    return site.path(name + "-refused.jsonl");
+  }
+
   public Path dataDirectory() {
     return site.path(name);
   }
@@ -111,7 +121,12 @@ public final class Server {
         String.join(
             " ",
             jvmOptions,
-            site.jvmOptions(name),
+            site.jvmOptions(
+                name,
+                site.monitoring(
+                    install == Install.PLAIN ? "refused-to-file.xml" : "refused-to-topic.xml")),
+            "-DupsertKit.refusedFile=" + refusedFile(),
+            "-DupsertKit.refusedBrokers=" + brokers,
             "-Dzk.session.timeout=8000",
             Jmx.jvmOptions(jmxPort)));
     String all = settings;

@@ -8,11 +8,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 
@@ -62,6 +65,16 @@ final class Site implements AutoCloseable {
     }
   }
 
+  /** One of the project's files for monitoring, where a container sees it too. */
+  Path monitoring(String name) {
+    return unchecked(
+        () ->
+            Files.copy(
+                Path.of(System.getProperty("kit.root"), "monitoring", name),
+                path(name),
+                StandardCopyOption.REPLACE_EXISTING));
+  }
+
   Path path(String name) {
     return data.resolve(name);
   }
@@ -98,14 +111,16 @@ final class Site implements AutoCloseable {
   }
 
   /** The hosts file makes {@code name} the JVM's host name, which queries read as $hostName. */
-  String jvmOptions(String name) {
+  String jvmOptions(String name, Path... moreLogging) {
     String machine = unchecked(() -> InetAddress.getLocalHost().getHostName());
     String hosts = write(name + ".hosts", "127.0.0.1 " + name + " localhost " + machine + "\n");
     return "-Djdk.net.hosts.file=%s -Djava.io.tmpdir=%s -Dlog4j2.configurationFile=%s -XX:ErrorFile=%s"
         .formatted(
             hosts,
             unchecked(() -> Files.createDirectories(path(name + "-tmp"))),
-            path("log4j2.properties"),
+            Stream.concat(Stream.of(path("log4j2.properties")), Stream.of(moreLogging))
+                .map(Path::toString)
+                .collect(Collectors.joining(",")),
             logs.resolve(name + ".crash-%p.log"));
   }
 

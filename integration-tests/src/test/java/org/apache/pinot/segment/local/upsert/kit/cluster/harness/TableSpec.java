@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 
 /** A table's schema and config, before it is created. */
 public final class TableSpec {
@@ -73,6 +74,14 @@ public final class TableSpec {
       set("/ingestionConfig/streamIngestionConfig", "enforceConsumptionInOrder", true);
     }
     return upsert("metadataManagerClass", Server.STOCK);
+  }
+
+  /** Makes it a dedup table on the kit's manager, keyed by event_id. */
+  public TableSpec dedup() {
+    config.remove("upsertConfig");
+    schema.putArray("primaryKeyColumns").add("event_id");
+    return set("/dedupConfig", "dedupEnabled", true)
+        .set("/dedupConfig", "metadataManagerClass", ManagerNames.DEDUP);
   }
 
   public TableSpec commitEvery(int rows) {

@@ -32,14 +32,18 @@ public final class CombinationChecks {
   public void checkFull() {
     for (String key : settings.mergeKeys()) {
       problems.add(
-          key, "a FULL table replaces rows and merges nothing", "Set mode to PARTIAL or remove it");
+          key,
+          "a FULL table replaces rows and merges nothing",
+          "Remove it, or set mode to PARTIAL, with null handling");
     }
     if (upsert.getComparisonColumns() != null && upsert.getComparisonColumns().size() > 1) {
       problems.warn(
           "comparisonColumns",
           "a FULL table's row holds only its own one of them, so Pinot can take an older row for"
               + " the newer after a restart or reset",
-          "Use mode PARTIAL, whose rows carry them all");
+          config.getTableType() == TableType.OFFLINE
+              ? "Use one comparison column"
+              : "Use mode PARTIAL, with null handling; its rows carry them all");
     }
   }
 

@@ -23,13 +23,22 @@ import org.apache.pinot.spi.data.FieldSpec;
 /** Binds a rule that has a combiner to one column, and says what is amiss with that use of it. */
 final class CombinerBinder {
   private static final long NO_LIMIT = -1;
+  private static final int SUGGESTED_LIMIT = 100;
 
   private final Settings settings;
   private final Problems problems;
+  private final String remedyForRepeats;
 
   CombinerBinder(Binding binding) {
     settings = binding.settings;
     problems = binding.problems;
+    remedyForRepeats =
+        "Set "
+            + Setting.EVENT_ID.key
+            + " to a column that identifies an event, and "
+            + Setting.STATE_COLUMN.key
+            + " to a new raw BYTES column"
+            + binding.table.stepsForEventIds;
   }
 
   ColumnMerger bind(
@@ -43,12 +52,13 @@ final class CombinerBinder {
       problems.warn(
           key,
           use + " has no limit, so past " + settings.maxArrayLength + " values events are refused",
-          "Use " + rule.name() + "(limit=N) to keep the newest N");
+          setTo(column, options, "limit=" + Math.min(SUGGESTED_LIMIT, settings.maxArrayLength))
+              + ", or as many of the newest as you need");
     }
     if (traits.countsRepeats(options)) {
       warnOfRepeats(key, use);
     }
-    long maxBytes = traits.storesWholeValue() ? maxBytes(key, use, options) : NO_LIMIT;
+    long maxBytes = traits.storesWholeValue() ? maxBytes(key, column, use, options) : NO_LIMIT;
     RetractingCombiner retracting = null;
     if (settings.retractIf.isPresent() && !spec.ignoresRetractions) {
       if (combiner instanceof RetractingCombiner) {
@@ -75,9 +85,7 @@ final class CombinerBinder {
   void warnOfRepeats(String key, String use) {
     if (!settings.has(Setting.EVENT_ID)) {
       problems.warn(
-          key,
-          use + " counts an event again when it is delivered again",
-          "Set " + Setting.EVENT_ID.key + " and " + Setting.STATE_COLUMN.key);
+          key, use + " counts an event again when it is delivered again", remedyForRepeats);
     }
   }
 
@@ -88,23 +96,23 @@ final class CombinerBinder {
             + " on '"
             + column.name
             + "' cannot take a value back, as retractIf asks",
-        "Set "
-            + Setting.MERGE.key
-            + column.name
-            + " to "
-            + withOption(options, "retract=ignore")
-            + " to let retractions pass it by");
+        setTo(column, options, "retract=ignore") + " to let retractions pass it by");
   }
 
-  private long maxBytes(String key, String use, RuleOptions options) {
+  private long maxBytes(String key, Column column, String use, RuleOptions options) {
     OptionalLong limit = options.bytes(RuleChoice.MAX_BYTES);
     if (limit.isEmpty()) {
       problems.warn(
           key,
           use + " stores its whole value again at each event, however large it has grown",
-          "Use " + withOption(options, "maxBytes=64KB") + " to refuse events past a size");
+          setTo(column, options, "maxBytes=64KB") + " to refuse events past a size");
     }
     return limit.orElse(NO_LIMIT);
+  }
+
+  /** The rule may have come from a strategy or from merge.*, and neither takes this option. */
+  private static String setTo(Column column, RuleOptions options, String option) {
+    return "Set " + Setting.MERGE.key + column.name + " to " + withOption(options, option);
   }
 
   private static String withOption(RuleOptions options, String option) {

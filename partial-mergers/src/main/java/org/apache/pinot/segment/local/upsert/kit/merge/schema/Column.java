@@ -240,7 +240,7 @@ public final class Column {
       valid = false;
     }
     if (!valid) {
-      throw refusal(RefusalCause.BAD_VALUE, "'" + time + "' is no time that Pinot accepts");
+      throw refusal(RefusalCause.BAD_VALUE, "'" + time + "' is not a time that Pinot accepts");
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.segment.local.utils.NullValueTransformerUtils;
 import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
@@ -30,6 +31,10 @@ public final class Table {
   public final Set<String> partitionColumns;
   public final Map<String, Strategy> strategies;
   public final Strategy defaultStrategy;
+
+  /** What else this table needs before it can have event ids, to end a remedy with. */
+  public final String stepsForEventIds;
+
   private final boolean nullHandling;
 
   /** Absent on Pinot's own manager, which shows a merger only the upsert section. */
@@ -59,6 +64,23 @@ public final class Table {
     strategies = Collections.unmodifiableMap(named);
     defaultStrategy =
         Objects.requireNonNullElse(upsert.getDefaultPartialUpsertStrategy(), Strategy.OVERWRITE);
+    stepsForEventIds = stepsForEventIds(upsert);
+  }
+
+  private String stepsForEventIds(UpsertConfig upsert) {
+    List<String> sorted = config == null ? null : config.getIndexingConfig().getSortedColumn();
+    boolean reordersTies =
+        sorted != null
+            && !sorted.isEmpty()
+            && !identifiesOrOrders(sorted.get(0))
+            && !upsert.isEnableCommitTimeCompaction();
+    boolean isOnStock =
+        upsert.getMetadataManagerClass() == null
+            ? StringUtils.endsWith(upsert.getPartialUpsertMergerClass(), ".RuleMerger")
+            : !upsert.getMetadataManagerClass().endsWith(".OffHeapTableUpsertMetadataManager");
+    return (upsert.getMetadataTTL() > 0 ? "; remove metadataTTL" : "")
+        + (reordersTies ? "; remove sortedColumn" : "")
+        + (isOnStock ? "; name the kit's manager" : "");
   }
 
   public static Table of(TableConfig config, UpsertConfig upsert, Schema schema) {

@@ -37,6 +37,10 @@ public final class Problems {
     return Optional.empty();
   }
 
+  public List<SettingProblem> mistakes() {
+    return List.copyOf(mistakes);
+  }
+
   public List<SettingProblem> warnings() {
     return List.copyOf(warnings);
   }

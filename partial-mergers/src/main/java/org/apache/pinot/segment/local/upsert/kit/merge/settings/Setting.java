@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 
 /** The names that {@code metadataManagerConfigs} may hold. */
@@ -25,7 +26,8 @@ public enum Setting {
   MAX_ARRAY_LENGTH("maxArrayLength"),
   LAYOUT("index.layout"),
   MAX_MEMORY("index.maxMemory"),
-  SPILL_DIR("index.spillDir");
+  SPILL_DIR("index.spillDir"),
+  FUTURE_LIMIT("ttl.futureLimit");
 
   /** The whole key, or its beginning when it ends in a dot. */
   public final String key;
@@ -42,9 +44,9 @@ public enum Setting {
         .findFirst();
   }
 
-  /** Whether the key is meant for the index, be it a setting or not. */
-  public static boolean isOfIndex(String typed) {
-    return Names.fold(typed).startsWith("index.");
+  /** Whether the name is about keeping keys and not about merging, be it a setting or not. */
+  public static boolean isOfKeys(String typed) {
+    return StringUtils.startsWithAny(Names.fold(typed), "index.", "ttl.");
   }
 
   /** The remedy for a key that is no setting. */
@@ -64,7 +66,7 @@ public enum Setting {
   }
 
   boolean isAboutMerging() {
-    return !isOfIndex(key);
+    return !isOfKeys(key);
   }
 
   boolean isPrefix() {

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -13,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -22,7 +22,10 @@ import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.spi.utils.DataSizeUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A table's settings, parsed once. Column names are still as they were typed. */
+/**
+ * A table's settings but the {@link NextSettings}, parsed once. Column names are still as they were
+ * typed.
+ */
 public final class Settings {
   /** The most values that every Pinot server takes in one array. */
   public static final int PINOT_ARRAY_LIMIT = 1000;
@@ -66,13 +69,16 @@ public final class Settings {
   public final boolean compactIndex;
   public final OptionalLong maxIndexBytes;
   public final Optional<Path> spillDir;
+  public final Optional<Duration> futureLimit;
 
   /** For each setting, its keys as typed and their values. */
   private final Map<Setting, Map<String, String>> given = new EnumMap<>(Setting.class);
 
   public Settings(@Nullable Map<String, String> configs, Problems problems) {
     if (configs != null) {
-      new TreeMap<>(configs).forEach((key, value) -> accept(key.strip(), value, problems));
+      new NextSettings(configs)
+          .plain()
+          .forEach((key, value) -> accept(key.strip(), value, problems));
     }
     rules = perColumn(Setting.MERGE, problems, RuleSpec::parse);
     groups = perColumn(Setting.SEQUENCE, problems, Settings::parseColumnList);
@@ -88,6 +94,13 @@ public final class Settings {
     maxArrayLength = count(Setting.MAX_ARRAY_LENGTH, PINOT_ARRAY_LIMIT, problems);
     maxIndexBytes = size(Setting.MAX_MEMORY.key, text(Setting.MAX_MEMORY).orElse(null), problems);
     spillDir = text(Setting.SPILL_DIR).flatMap(text -> spillDir(text, problems));
+    futureLimit =
+        text(Setting.FUTURE_LIMIT)
+            .flatMap(
+                text ->
+                    problems.attempt(
+                        Setting.FUTURE_LIMIT.key,
+                        () -> Durations.parse(Setting.FUTURE_LIMIT.key, text)));
     rules.forEach(
         rule -> checkFunctions(rule.key, rule.value.map(spec -> spec.expression), problems));
     transforms.forEach(transform -> checkFunctions(transform.key, transform.value, problems));
@@ -104,7 +117,10 @@ public final class Settings {
   private boolean choosesSecond(Setting setting, String first, String second, Problems problems) {
     String text = text(setting).orElse(first);
     if (!text.equalsIgnoreCase(first) && !text.equalsIgnoreCase(second)) {
-      problems.add(setting.key, "'" + text + "' is no choice", "Use " + first + " or " + second);
+      problems.add(
+          setting.key,
+          "'" + text + "' is not one of its choices",
+          "Use " + first + " or " + second);
     }
     return text.equalsIgnoreCase(second);
   }
@@ -112,8 +128,7 @@ public final class Settings {
   /** For merging alone, where whatever is said of the index is ignored. */
   public static Settings withoutIndex(@Nullable Map<String, String> configs, Problems problems) {
     return new Settings(
-        configs == null ? null : Maps.filterKeys(configs, key -> !Setting.isOfIndex(key)),
-        problems);
+        configs == null ? null : Maps.filterKeys(configs, key -> !Setting.isOfKeys(key)), problems);
   }
 
   /** Reads a size such as 8GB, of a table's setting or a server's; empty if absent or wrong. */
@@ -125,7 +140,7 @@ public final class Settings {
       return OptionalLong.of(
           DataSizeUtils.toBytes(text.strip().replaceFirst("(?i)\\s*([KMGTP])i?", "$1")));
     } catch (IllegalArgumentException e) {
-      problems.add(key, "'" + text + "' is no size", "Write it like 512MB or 8GB");
+      problems.add(key, "'" + text + "' is not a size", "Write it like 512MB or 8GB");
       return OptionalLong.empty();
     }
   }
@@ -136,7 +151,7 @@ public final class Settings {
     }
     problems.add(
         Setting.SPILL_DIR.key,
-        "'" + text + "' is no absolute path",
+        "'" + text + "' is not an absolute path",
         "Name a directory on a local disk");
     return Optional.empty();
   }
@@ -193,7 +208,7 @@ public final class Settings {
     String text = text(setting).orElse(Integer.toString(fallback));
     Integer count = Ints.tryParse(text);
     if (count == null || count < 1) {
-      problems.add(setting.key, "'" + text + "' is no count", "Give a whole number from 1 up");
+      problems.add(setting.key, "'" + text + "' is not a count", "Give a whole number from 1 up");
       return fallback;
     }
     return count;

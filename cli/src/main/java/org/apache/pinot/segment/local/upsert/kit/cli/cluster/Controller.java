@@ -1,0 +1,181 @@
+package org.apache.pinot.segment.local.upsert.kit.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.jspecify.annotations.Nullable;
+
+/** A controller's REST API. It follows no redirect and uses no proxy, so no other host is asked. */
+public final class Controller {
+  static final String TOKEN_VARIABLE = "UPSERT_KIT_TOKEN";
+
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final int LONGEST_REASON = 400;
+
+  private final HttpClient client =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .followRedirects(HttpClient.Redirect.NEVER)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .connectTimeout(CONNECT_TIMEOUT)
+          .build();
+  private final Duration answerTimeout =
+      Duration.ofSeconds(Long.getLong("upsertkit.timeoutSeconds", 90));
+  private final String address;
+  private final String authorization;
+
+  Controller(String url, String token) {
+    address = addressOf(url.strip());
+    String given = token.strip();
+    if (!StringUtils.isAsciiPrintable(given)) {
+      throw new Mistake(TOKEN_VARIABLE + " holds a line break or a character that is not ASCII");
+    }
+    authorization = given.isEmpty() || given.contains(" ") ? given : "Bearer " + given;
+  }
+
+  private static String addressOf(String url) {
+    if (url.contains("@")) {
+      throw new Mistake("--controller takes no user or password; put them in " + TOKEN_VARIABLE);
+    }
+    try {
+      URI uri = new URI(url);
+      if (StringUtils.equalsAnyIgnoreCase(uri.getScheme(), "http", "https")
+          && uri.getHost() != null
+          && uri.getPort() <= 65_535
+          && uri.getRawQuery() == null) {
+        // An address copied from a browser ends in the page of Pinot's UI.
+        return StringUtils.stripEnd(StringUtils.substringBefore(url, "#"), "/");
+      }
+    } catch (URISyntaxException e) {
+      throw notAnAddress();
+    }
+    throw notAnAddress();
+  }
+
+  private static Mistake notAnAddress() {
+    return new Mistake(
+        "--controller takes an address that begins with http:// or https://, such as"
+            + " http://localhost:9000");
+  }
+
+  /** Makes a name one part of a path or of a query. */
+  static String encode(String name) {
+    return URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20").replace(".", "%2E");
+  }
+
+  String address() {
+    return address;
+  }
+
+  /** The database is empty for the default one. */
+  JsonNode send(String method, String path, @Nullable JsonNode body, String database) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(address + path))
+            .header("Content-Type", "application/json")
+            .header("Accept", "application/json")
+            .method(
+                method,
+                body == null
+                    ? HttpRequest.BodyPublishers.noBody()
+                    : HttpRequest.BodyPublishers.ofString(body.toString()));
+    if (!authorization.isEmpty()) {
+      request.header("Authorization", authorization);
+    }
+    if (!database.isEmpty()) {
+      request.header("database", encode(database));
+    }
+    HttpResponse<byte[]> response = exchange(request.build());
+    JsonNode answer = parse(response.body());
+    if (response.statusCode() / 100 != 2) {
+      throw failure(
+          method + " " + path + " gave " + response.statusCode() + explained(response, answer));
+    } else if (!answer.isContainerNode()) {
+      throw failure(method + " " + path + " gave no JSON; is this a Pinot controller?");
+    }
+    return answer;
+  }
+
+  /** A request's own timeout ends with the headers, so this one covers the body too. */
+  private HttpResponse<byte[]> exchange(HttpRequest request) {
+    CompletableFuture<HttpResponse<byte[]>> pending =
+        client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+    try {
+      return pending.get(answerTimeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      pending.cancel(true);
+      throw failure("no answer within " + answerTimeout.toSeconds() + " seconds");
+    } catch (ExecutionException e) {
+      throw failure(unreachable(e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw failure("interrupted");
+    }
+  }
+
+  private static String unreachable(ExecutionException problem) {
+    Throwable root = Throwables.getRootCause(problem);
+    if (root instanceof UnresolvedAddressException) {
+      return "there is no such host";
+    } else if (problem.getCause() instanceof ConnectException
+        || problem.getCause() instanceof HttpTimeoutException) {
+      return "cannot connect";
+    } else if (problem.getCause() instanceof SSLException) {
+      return "HTTPS failed ("
+          + root.getMessage()
+          + "); for a private authority, set -Djavax.net.ssl.trustStore in JAVA_OPTS";
+    }
+    return "the connection failed: " + root.getMessage();
+  }
+
+  private static JsonNode parse(byte[] body) {
+    try {
+      return JsonText.MAPPER.readTree(body);
+    } catch (IOException notJson) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  private String explained(HttpResponse<byte[]> response, JsonNode answer) {
+    int status = response.statusCode();
+    if (status == 401 || status == 403) {
+      return authorization.isEmpty()
+          ? "; put a token in " + TOKEN_VARIABLE
+          : "; the token in " + TOKEN_VARIABLE + " is not allowed to do that";
+    } else if (status / 100 == 3) {
+      return ", a redirect, which is not followed; give the controller's own address";
+    }
+    return answer.has("error") ? ": " + answer.path("error").asText() : "";
+  }
+
+  /** One short line, without the token even if the reply repeats it. */
+  Mistake failure(String reason) {
+    String secret = StringUtils.substringAfterLast(authorization, " ");
+    String told = secret.isEmpty() ? reason : reason.replace(secret, "***");
+    return new Mistake(
+        "controller "
+            + address
+            + ": "
+            + StringUtils.abbreviate(StringUtils.normalizeSpace(told), LONGEST_REASON));
+  }
+}

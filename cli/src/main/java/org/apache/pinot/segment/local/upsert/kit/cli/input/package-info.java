@@ -1,0 +1,2 @@
+/** Events, from files in each format that the tool reads. */
+package org.apache.pinot.segment.local.upsert.kit.cli.input;

@@ -1,0 +1,2 @@
+/** The command {@code refused}. */
+package org.apache.pinot.segment.local.upsert.kit.cli.refused;

@@ -1,0 +1,96 @@
+package org.apache.pinot.segment.local.upsert.kit.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RefusedTest {
+  @TempDir Path directory;
+
+  private static String line(String server, String segment, int offset, String cause, int amount) {
+    return ("{'table':'t_REALTIME','partition':0,'segment':'%s','server':'%s','offset':'%d','cause':'%s','nth':0,'column':'note','reason':'why','key':{'id':'k'},'event':{'id':'k','n':%d}}\n")
+        .formatted(segment, server, offset, cause, amount)
+        .replace('\'', '"');
+  }
+
+  private static List<String> events(String... lines) {
+    return Tool.runWith(String.join("", lines), "refused", "-", "--events").lines().stream()
+        .map(event -> event.replaceAll("\\D", ""))
+        .toList();
+  }
+
+  @Test
+  void copiesFromReplicasAndReplaysAreOneEventInTheOrderOfTheStream() {
+    assertThat(
+            events(
+                line("a", "s0", 10, "BAD_JSON", 2),
+                line("b", "s0", 9, "BAD_JSON", 1),
+                line("a", "s0", 9, "BAD_JSON", 1),
+                line("a", "s1", 10, "BAD_JSON", 2)))
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void equalEventsAtTwoOffsetsAreTwoButAGapInTheStreamMakesNoSecond() {
+    assertThat(
+            events(
+                line("a", "s0", 1, "BAD_JSON", 7),
+                line("a", "s0", 2, "BAD_JSON", 7),
+                line("b", "s0", 1, "BAD_JSON", 7)))
+        .hasSize(2);
+    assertThat(events(line("a", "s0", 1, "BAD_JSON", 7), line("b", "s0", 2, "BAD_JSON", 7)))
+        .hasSize(1);
+  }
+
+  @Test
+  void anEventThatTheTableMayHoldIsNotOfferedAgain() {
+    assertThat(
+            events(
+                line("a", "s0", 1, "POSSIBLE_REPEAT", 1),
+                line("a", "s0", 2, "LOSES_TIE", 2),
+                line("a", "s0", 3, "LOSES_TIE", 3),
+                line("a", "s0", 3, "CONSUMED_AGAIN", 0)))
+        .containsExactly("2");
+  }
+
+  @Test
+  void theSummaryCountsByCauseAndNamesLinesThatAreNotOfTheLog() throws IOException {
+    Path one =
+        Files.writeString(
+            directory.resolve("one"),
+            line("a", "s0", 1, "BAD_JSON", 1) + line("a", "s0", 2, "OVERFLOW", 2) + "{\"table\":");
+    Path other =
+        Files.writeString(
+            directory.resolve("other"),
+            "\ufeff"
+                + (line("b", "s0", 1, "BAD_JSON", 1) + "\n" + line("b", "s0", 3, "BAD_JSON", 3))
+                    .replace("\n", "\r\n"));
+
+    Tool run = Tool.run("refused", one, other, "--format", "csv");
+
+    assertThat(run.lines())
+        .containsExactly(
+            "table,cause,column,events,keys,safe_to_resend,example",
+            "t_REALTIME,BAD_JSON,note,2,1,true,why",
+            "t_REALTIME,OVERFLOW,note,1,1,true,why");
+    assertThat(run.err()).contains("one, line 3");
+    assertThat(run.status()).isOne();
+  }
+
+  @Test
+  void eventsOfSeveralTablesAreNotMixed() {
+    String log =
+        line("a", "s0", 1, "BAD_JSON", 1)
+            + line("a", "s0", 1, "BAD_JSON", 2).replace("t_REAL", "u_REAL");
+
+    assertThat(Tool.runWith(log, "refused", "-", "--events").err())
+        .contains("choose one with --table");
+    assertThat(Tool.runWith(log, "refused", "-", "--events", "--table", "U").lines())
+        .containsExactly("{\"id\":\"k\",\"n\":2}");
+  }
+}

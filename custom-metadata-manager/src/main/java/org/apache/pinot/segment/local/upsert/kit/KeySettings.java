@@ -1,0 +1,77 @@
+package org.apache.pinot.segment.local.upsert.kit;
+
+import com.google.common.primitives.Ints;
+import java.io.File;
+import java.util.OptionalLong;
+import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.partition.FutureLimit;
+import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
+import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
+import org.apache.pinot.spi.env.PinotConfiguration;
+
+/** How a table of either kind keeps its keys: the {@code index.} and {@code ttl.} settings. */
+public final class KeySettings {
+  private static final String SERVER_PREFIX = "pinot.server.instance.upsert.";
+  private static final String SERVER_INDEX_LIMIT = "kit.index.maxMemory";
+  private static final String SERVER_READER_LIMIT = "kit.readers.maxMemory";
+  private static final long DEFAULT_READER_LIMIT = 64L << 20;
+  private static final String SERVER_CACHE_LIMIT = "kit.valueCache.maxMemory";
+  private static final long DEFAULT_CACHE_LIMIT = 256L << 20;
+  private static final String SERVER_FINGERPRINT_BITS = "kit.index.fingerprintBits";
+  private static final String DEFAULT_SPILL_DIR = "upsert-kit-spill";
+
+  public final IndexedColumns columns;
+  public final IndexLayout layout;
+  public final ReadLimits readLimits;
+  public final FutureLimit futureLimit;
+
+  private final Settings settings;
+  private final long serverIndexLimit;
+
+  /**
+   * Notes its mistakes in the problems.
+   *
+   * @param server the server's settings under {@code pinot.server.instance.upsert}
+   */
+  public KeySettings(
+      Settings settings,
+      IndexedColumns columns,
+      boolean hasCounter,
+      FutureLimit futureLimit,
+      PinotConfiguration server,
+      Problems problems) {
+    this.settings = settings;
+    this.columns = columns;
+    this.futureLimit = futureLimit;
+    serverIndexLimit = size(server, SERVER_INDEX_LIMIT, problems).orElse(MemoryBudget.UNLIMITED);
+    readLimits =
+        new ReadLimits(
+            size(server, SERVER_READER_LIMIT, problems).orElse(DEFAULT_READER_LIMIT),
+            size(server, SERVER_CACHE_LIMIT, problems).orElse(DEFAULT_CACHE_LIMIT));
+    int bits = server.getProperty(SERVER_FINGERPRINT_BITS, CompactKeyIndex.FINGERPRINT_BITS);
+    layout =
+        new IndexLayout(
+            columns,
+            hasCounter,
+            settings.compactIndex,
+            Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
+  }
+
+  private static OptionalLong size(PinotConfiguration server, String key, Problems problems) {
+    return Settings.size(SERVER_PREFIX + key, server.getProperty(key), problems);
+  }
+
+  long maxIndexBytes() {
+    return settings.maxIndexBytes.orElse(MemoryBudget.UNLIMITED);
+  }
+
+  public MemoryBudget newBudget(File tableDataDir) {
+    return new MemoryBudget(
+        maxIndexBytes(),
+        serverIndexLimit,
+        settings.spillDir.orElseGet(() -> tableDataDir.toPath().resolve(DEFAULT_SPILL_DIR)));
+  }
+}

@@ -1,0 +1,130 @@
+package org.apache.pinot.segment.local.upsert.kit.dedup;
+
+import java.io.File;
+import java.util.Iterator;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.pinot.common.metrics.ServerGauge;
+import org.apache.pinot.common.metrics.ServerTimer;
+import org.apache.pinot.segment.local.dedup.BasePartitionDedupMetadataManager;
+import org.apache.pinot.segment.local.dedup.DedupContext;
+import org.apache.pinot.segment.local.dedup.DedupRecordInfo;
+import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the kit's partition to Pinot's base manager, which keeps the start of preloading. */
+public final class OffHeapPartitionDedupMetadataManager extends BasePartitionDedupMetadataManager {
+  private final DedupPartition partition;
+
+  OffHeapPartitionDedupMetadataManager(
+      String tableName,
+      int partitionId,
+      DedupContext context,
+      Function<File, DedupPartition> byWatermarkFile) {
+    super(tableName, partitionId, context);
+    partition = byWatermarkFile.apply(getWatermarkFile());
+    _serverMetrics.setOrUpdatePartitionGauge(
+        tableName, partitionId, ServerGauge.DEDUP_PRIMARY_KEYS_COUNT, partition::keyCount);
+  }
+
+  public DedupPartition partition() {
+    return partition;
+  }
+
+  @Override
+  public boolean checkRecordPresentOrUpdate(DedupRecordInfo event, IndexSegment segment) {
+    return partition.isDuplicate((MutableSegment) segment, event);
+  }
+
+  @Override
+  public long getNumPrimaryKeys() {
+    return partition.keyCount();
+  }
+
+  /** The gauge reads the count when asked. */
+  @Override
+  protected void updatePrimaryKeyGauge(long numPrimaryKeys) {}
+
+  @Override
+  public void addSegment(IndexSegment segment) {
+    try {
+      if (segment instanceof ImmutableSegmentImpl) {
+        partition.load((ImmutableSegmentImpl) segment);
+      }
+    } catch (RuntimeException | Error failure) {
+      // Pinot has not registered it, so nothing else reads or frees it.
+      segment.destroy();
+      // Pinot records only an Exception as the segment's error, and only then tries a download.
+      throw new IllegalStateException(
+          "Cannot load segment " + segment.getSegmentName() + ": " + failure.getMessage(), failure);
+    }
+  }
+
+  @Override
+  public void preloadSegment(ImmutableSegment segment) {
+    addSegment(segment);
+  }
+
+  @Override
+  public void replaceSegment(IndexSegment oldSegment, IndexSegment newSegment) {
+    addSegment(newSegment);
+  }
+
+  @Override
+  public void removeSegment(IndexSegment segment) {
+    partition.unload(segment);
+  }
+
+  @Override
+  public void removeExpiredPrimaryKeys() {
+    if (_metadataTTL > 0) {
+      long start = System.nanoTime();
+      doRemoveExpiredPrimaryKeys();
+      _serverMetrics.addTimedTableValue(
+          _tableNameWithType,
+          ServerTimer.DEDUP_REMOVE_EXPIRED_PRIMARY_KEYS_TIME_MS,
+          TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
+          TimeUnit.MILLISECONDS);
+    }
+  }
+
+  @Override
+  protected void doRemoveExpiredPrimaryKeys() {
+    partition.expireKeys();
+  }
+
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It waits for jobs.
+  public void stop() {
+    super.stop();
+    partition.stop();
+  }
+
+  @Override
+  protected void doClose() {
+    partition.close();
+    _serverMetrics.removePartitionGauge(
+        _tableNameWithType, _partitionId, ServerGauge.DEDUP_PRIMARY_KEYS_COUNT);
+  }
+
+  // The kit reads a segment's rows itself, column by column.
+
+  @Override
+  protected void doPreloadSegment(ImmutableSegment segment, Iterator<DedupRecordInfo> rows) {
+    addSegment(segment);
+  }
+
+  @Override
+  protected void doAddOrReplaceSegment(
+      @Nullable IndexSegment oldSegment, IndexSegment newSegment, Iterator<DedupRecordInfo> rows) {
+    addSegment(newSegment);
+  }
+
+  @Override
+  protected void doRemoveSegment(IndexSegment segment, Iterator<DedupRecordInfo> rows) {
+    removeSegment(segment);
+  }
+}
