@@ -69,7 +69,7 @@ class InputFormatsTest {
             + ";;;;;;\r\n",
         "sep=|\n"
             + "order_id|updated_at|rate|on|tags|status\n"
-            + "Å|1767261600000|1.5|1|1;2|a, b\n"
+            + "Å|1767261600000.00|1.5|1|1.0;2E+0|a, b\n"
             + "B|1767261600001||0|3|",
         "order_id\tupdated_at\trate\ton\ttags\tstatus\r"
             + "Å\t1767261600000\t1.5\ttrue\t1;2\ta, b\r"
@@ -86,7 +86,10 @@ class InputFormatsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "order_id;rate/A;1/B;1,500 | line 3: rate: '1,500' has a comma",
+        "order_id;rate/A;1/B;1,500 | line 3: rate: '1,500' has a mark",
+        "order_id;paid/A;1.200 | for thousands",
+        "order_id,paid/A,N-A | not a whole number",
+        "Report,/order_id,paid/A,1 | no title above",
         "order_id;on/A;WAHR | neither true nor false",
         "order_id;updated_at/A;1,76726E+12 | rounded by a spreadsheet",
         "order_id,status/A,a,b | put quotes around",

@@ -84,7 +84,7 @@ class ScriptingTest {
         .containsExactly(
             "row,order_id,paid", "actual,A-100,60", "expected,A-100,120", "expected,A-200,80");
     assertThat(expect("orders", "none.json", "[]").status()).isOne();
-    assertThat(expect("orders", "rows.csv", "payd\n1").err())
+    assertThat(expect("orders", "rows.csv", "order_id,payd\nA,1").err())
         .contains("'payd', which is not among the columns");
   }
 

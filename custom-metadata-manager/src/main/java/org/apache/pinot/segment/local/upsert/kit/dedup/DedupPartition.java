@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
 import org.apache.pinot.segment.local.dedup.DedupRecordInfo;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.KeySettings;
@@ -40,7 +39,6 @@ public final class DedupPartition {
   private final DedupWatermark watermark;
   private final DedupEvents events;
   private final DedupSegments segments;
-  private final CountDownLatch closed = new CountDownLatch(1);
 
   DedupPartition(
       DedupSettings settings,
@@ -94,7 +92,7 @@ public final class DedupPartition {
     } catch (EventRefusedException refusal) {
       throw refusal;
     } catch (CancellationException shutdown) {
-      throw stopFor(awaitEnd(segment, shutdown), segment);
+      throw stopFor(gate.awaitShutdown(), segment);
     } catch (RuntimeException | Error fault) {
       throw stopFor(fault, segment);
     }
@@ -123,28 +121,11 @@ public final class DedupPartition {
   private @Nullable MergeOutcome tryToJudge(MutableSegment segment, DedupRecordInfo event) {
     store.lock();
     try {
-      if (store.isStopped()) {
-        throw new CancellationException("The table is shutting down");
-      }
+      store.requireRunning();
       return events.judge(segment, event);
     } finally {
       store.unlock();
     }
-  }
-
-  /**
-   * Either answer could be wrong, and the segment may yet be committed. An error before Pinot stops
-   * the consumer would have it report this replica as broken.
-   */
-  private Error awaitEnd(MutableSegment segment, CancellationException shutdown) {
-    try {
-      if (!server.isChanging(segment.getSegmentName())) {
-        closed.await();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    return new ConsumptionStoppedError("the table is shutting down", shutdown);
   }
 
   /** Loads a segment in the place of its namesake, if any. If this throws, no key has changed. */
@@ -187,6 +168,6 @@ public final class DedupPartition {
 
   void close() {
     store.close();
-    closed.countDown();
+    gate.close();
   }
 }

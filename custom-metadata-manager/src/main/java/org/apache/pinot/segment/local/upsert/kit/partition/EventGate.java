@@ -2,9 +2,11 @@ package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import java.util.Collections;
 import java.util.SortedSet;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ public final class EventGate {
   private final PinotServer server;
   private final boolean eventsWait;
   private final Attendance attendance;
+  private final CountDownLatch closed = new CountDownLatch(1);
   private final Semaphore news = new Semaphore(0);
   private volatile @Nullable TrackedSegment openFor;
   private volatile long openAt;
@@ -84,6 +87,26 @@ public final class EventGate {
     } finally {
       awaitedCount = 0;
     }
+  }
+
+  /**
+   * Gives the Error for an event that comes after the table's stop. Its row could be wrong, and its
+   * segment may yet be committed. Pinot's own consumer first waits to be stopped, because an Error
+   * before that would have this replica reported as broken.
+   */
+  public Error awaitShutdown() {
+    try {
+      if (LLCSegmentName.isLLCSegment(Thread.currentThread().getName())) {
+        closed.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return new ConsumptionStoppedError("the table is shutting down", null);
+  }
+
+  public void close() {
+    closed.countDown();
   }
 
   public void wake() {

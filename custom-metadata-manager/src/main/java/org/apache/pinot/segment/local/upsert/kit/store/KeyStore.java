@@ -69,12 +69,17 @@ public final class KeyStore {
   public <T> T call(Supplier<T> step) {
     lock.lock();
     try {
-      if (stopped) {
-        throw new CancellationException("The table is shutting down");
-      }
+      requireRunning();
       return step.get();
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** Throws a CancellationException after a stop. */
+  public void requireRunning() {
+    if (stopped) {
+      throw new CancellationException("The table is shutting down");
     }
   }
 

@@ -20,15 +20,12 @@ import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A consumed event's two steps. {@link #prepare} does all that can fail, and changes no key; {@link
  * #apply} moves the key, which a load may have moved in between.
  */
 public final class EventPath {
-  private static final Logger LOGGER = LoggerFactory.getLogger(EventPath.class);
 
   private final Core core;
   private final KeyStore store;
@@ -86,7 +83,7 @@ public final class EventPath {
       for (TrackedSegment held = tryPrepare(row, info);
           held != null;
           held = tryPrepare(row, info)) {
-        awaitGate(held);
+        gate.await(held);
       }
       if (received != null && prepared == info && outcome == MergeOutcome.LATE_UNVERIFIABLE) {
         refusedLog.skipped(target, info.getDocId(), received);
@@ -99,17 +96,10 @@ public final class EventPath {
         refusedLog.refused(target, info.getDocId(), received, refusal);
       }
       throw refusal;
+    } catch (CancellationException shutdown) {
+      throw stopFor(gate.awaitShutdown());
     } catch (RuntimeException | Error fault) {
       throw stopFor(fault);
-    }
-  }
-
-  private void awaitGate(TrackedSegment held) {
-    try {
-      gate.await(held);
-    } catch (CancellationException shutdown) {
-      // An error would make Pinot report this replica as broken, when it only shuts down.
-      LOGGER.info("Events for segment {} wait no longer: {}", held.name, shutdown.getMessage());
     }
   }
 
@@ -118,11 +108,9 @@ public final class EventPath {
     store.lock();
     try {
       prepared = null;
-      if (store.isStopped()) {
-        return null;
-      }
       TrackedSegment segment = targets.of(row, info.getDocId());
       target = segment;
+      store.requireRunning();
       if (segment != null) {
         requireSound(segment, info.getDocId());
         if (!gate.isOpenFor(segment)) {
@@ -165,15 +153,21 @@ public final class EventPath {
 
   /** Points the key to the event's row, unless the event is late; says whether it did. */
   public boolean apply(MutableSegment segment, RecordInfo info) {
+    try {
+      return applyUnlessStopped(segment, info);
+    } catch (CancellationException shutdown) {
+      throw stopFor(gate.awaitShutdown());
+    }
+  }
+
+  private boolean applyUnlessStopped(MutableSegment segment, RecordInfo info) {
     boolean applied;
     MergeOutcome result;
     boolean dependedOnOrder;
     boolean isPastLimit;
     store.lock();
     try {
-      if (store.isStopped()) {
-        return false;
-      }
+      store.requireRunning();
       dependedOnOrder = prepared == info && merger != null && merger.dependedOnOrder();
       if (prepared != info) {
         event.read(info);
@@ -185,6 +179,8 @@ public final class EventPath {
       isPastLimit = core.table.futureLimit.isOn() && isPastFutureLimit(target, info);
       applied = moveKey(target, info.getDocId());
       result = applied || outcome != MergeOutcome.APPLIED ? outcome : MergeOutcome.LATE_SKIPPED;
+    } catch (CancellationException shutdown) {
+      throw shutdown;
     } catch (RuntimeException | Error fault) {
       throw stopFor(fault);
     } finally {

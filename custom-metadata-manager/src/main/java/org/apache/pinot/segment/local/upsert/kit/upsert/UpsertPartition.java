@@ -13,7 +13,7 @@ import org.apache.pinot.segment.spi.MutableSegment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One partition of an upsert table. After a stop, whatever is asked of it is skipped. */
+/** One partition of an upsert table. After a stop, it changes nothing and takes no event. */
 public final class UpsertPartition {
   private static final Logger LOGGER = LoggerFactory.getLogger(UpsertPartition.class);
 
@@ -115,5 +115,6 @@ public final class UpsertPartition {
 
   public void close() {
     core.store.close();
+    gate.close();
   }
 }

@@ -262,6 +262,8 @@ class FaultsIT extends ClusterSuite {
             .table("rules", Merging.RULES)
             .setting("index.maxMemory", "0")
             .setting("index.spillDir", spill.toString())
+            // Without a dictionary of its keys, the swap needs a second index.
+            .set("/tableIndexConfig", "noDictionaryColumns", List.of("id"))
             .create();
     Events events = new Events(53, 100);
     topic.send(events.next(550));

@@ -81,9 +81,8 @@ class StorageIT extends ClusterSuite {
             .mapToLong(
                 server -> server.log().linesWith(table + "__", "Trying to build segment").size())
             .sum();
-    assertThat(builds > 3)
-        .as("of 3 segments, %s were built: some by both replicas", builds)
-        .isEqualTo(completion.equals("DEFAULT"));
+    // By default the second replica builds its own copy, unless it is too far behind.
+    assertThat(builds).isBetween(3L, completion.equals("DEFAULT") ? 6L : 3L);
     topic.send(events.next(100));
     table.awaitModel();
     checkAgainAfterRestart(topic, events);

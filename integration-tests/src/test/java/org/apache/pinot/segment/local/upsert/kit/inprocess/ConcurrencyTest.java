@@ -4,6 +4,7 @@ import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.junit.jupiter.api.AfterEach;
@@ -141,7 +143,7 @@ class ConcurrencyTest {
     started.await();
     assertThat(stats.indexBytes()).isPositive();
     table.close();
-    consumer.get();
+    assertThatThrownBy(consumer::get).hasCauseInstanceOf(ConsumptionStoppedError.class);
     assertThat(stats.indexBytes()).isZero();
   }
 

@@ -6,9 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pinot.core.data.manager.realtime.RealtimeSegmentDataManager;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.function.TestFunctions;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
@@ -16,6 +18,8 @@ import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The wait for segments that are away, and faults in catching up, under Pinot's own consumer. */
 class PinotsConsumerTest {
@@ -205,5 +209,41 @@ class PinotsConsumerTest {
         .isZero();
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().equals(server.name(1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEventThatComesWhileTheTableShutsDownIsNeitherWrittenNorSkipped(boolean dedup)
+      throws Exception {
+    MemoryStream.EVENTS.remove(1);
+    try (StreamingServer server =
+        start(dedup ? TestTable.dedup("id STRING", "ts LONG", "n LONG") : TestTable.totals())) {
+      server.consume(0, 0);
+      awaitTotal(server, 100);
+      Thread consumer =
+          Thread.getAllStackTraces().keySet().stream()
+              .filter(thread -> thread.getName().equals(server.name(0)))
+              .findAny()
+              .orElseThrow();
+      if (dedup) {
+        server.getTableDedupMetadataManager().stop();
+      } else {
+        server.getTableUpsertMetadataManager().stop();
+      }
+
+      MemoryStream.EVENTS.add(row("id", "other", "ts", 2, "n", 1));
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () ->
+                  Arrays.stream(consumer.getStackTrace())
+                      .anyMatch(frame -> frame.getMethodName().equals("awaitShutdown")));
+      RealtimeSegmentDataManager segment =
+          (RealtimeSegmentDataManager) server.acquireSegment(server.name(0));
+      assertThat(segment.getCurrentOffset()).hasToString("1");
+      assertThat(segment.getSegment().getNumDocsIndexed()).isOne();
+      server.releaseSegment(segment);
+    }
   }
 }

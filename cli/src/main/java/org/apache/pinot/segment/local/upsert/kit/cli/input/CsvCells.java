@@ -2,11 +2,13 @@ package org.apache.pinot.segment.local.upsert.kit.cli.input;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.Splitter;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** What the names and texts of a CSV file mean to one table. */
 public final class CsvCells {
   private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?\\d+,\\d+([eE][+-]?\\d+)?");
-  private static final Pattern THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2},\\d{3}");
-  private static final Pattern ROUNDED = Pattern.compile("[+-]?\\d([.,]\\d+)?E\\+\\d+");
+  private static final Pattern THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final int LONGEST_NUMBER = 2000;
 
   private final Collection<String> fields;
   private final Function<String, @Nullable FieldSpec> columns;
@@ -31,6 +33,10 @@ public final class CsvCells {
   public String fieldNamed(String typed) {
     List<String> alike = fields.stream().filter(typed::equalsIgnoreCase).toList();
     return alike.size() == 1 ? alike.get(0) : typed;
+  }
+
+  boolean reads(String field) {
+    return fields.contains(field);
   }
 
   /** Throws an IllegalArgumentException whose message goes on from the cell's text. */
@@ -66,14 +72,34 @@ public final class CsvCells {
         case "false", "0", "no" -> false;
         default -> throw new IllegalArgumentException("is neither true nor false");
       };
-    } else if (type.getStoredType() == DataType.LONG && ROUNDED.matcher(text).matches()) {
-      throw new IllegalArgumentException(
-          "was rounded by a spreadsheet; format the column as a whole number and save it again");
-    } else if (THOUSANDS.matcher(text).matches() || (separator == ',' && text.contains(","))) {
-      throw new IllegalArgumentException(
-          "has a comma that may mark decimals or thousands; write numbers with a decimal point"
-              + " only");
     }
-    return DECIMAL_COMMA.matcher(text).matches() ? text.replace(',', '.') : text;
+    boolean isDate = type == DataType.TIMESTAMP && text.indexOf('-') > 0;
+    return isDate ? text : number(type.getStoredType(), text, separator);
+  }
+
+  private static String number(DataType type, String typed, char separator) {
+    boolean isWhole = type == DataType.INT || type == DataType.LONG;
+    boolean mayMarkThousands = typed.contains(",") || separator == ';' || isWhole;
+    if ((mayMarkThousands && THOUSANDS.matcher(typed).matches())
+        || (separator == ',' && typed.contains(","))) {
+      throw new IllegalArgumentException(
+          "has a mark that may stand for decimals or for thousands; save numbers without thousands"
+              + " marks");
+    }
+    String text = DECIMAL_COMMA.matcher(typed).matches() ? typed.replace(',', '.') : typed;
+    if (!isWhole) {
+      return text;
+    }
+    try {
+      BigDecimal number = new BigDecimal(StringUtils.abbreviate(text, LONGEST_NUMBER));
+      if (number.scale() < 0) {
+        throw new IllegalArgumentException(
+            "may have been rounded by a spreadsheet; format the column as a whole number and save"
+                + " it again");
+      }
+      return Long.toString(number.longValueExact());
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw new IllegalArgumentException("is not a whole number that fits " + type, e);
+    }
   }
 }

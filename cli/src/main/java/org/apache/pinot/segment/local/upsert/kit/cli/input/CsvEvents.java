@@ -124,6 +124,14 @@ final class CsvEvents {
       }
       names.add(name);
     }
+    if (names.stream().noneMatch(cells::reads)) {
+      throw new Mistake(
+          source
+              + ", line "
+              + linesBefore
+              + ": this header names no column of the table; the file must begin with the columns'"
+              + " names, and no title above them");
+    }
     return names;
   }
 
