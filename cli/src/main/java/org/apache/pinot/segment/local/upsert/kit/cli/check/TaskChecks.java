@@ -13,6 +13,7 @@ import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.restlet.resources.ValidDocIdsType;
 import org.apache.pinot.core.common.MinionConstants;
+import org.apache.pinot.core.segment.processing.aggregator.ValueAggregatorFactory;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
@@ -23,6 +24,7 @@ import org.apache.pinot.segment.spi.AggregationFunctionType;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableTaskConfig;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.DataSizeUtils;
 import org.apache.pinot.spi.utils.Enablement;
 import org.apache.pinot.spi.utils.TimeUtils;
@@ -192,13 +194,21 @@ final class TaskChecks {
     for (String name : task.keySet()) {
       if (name.endsWith(".aggregationType")) {
         column(name, StringUtils.substringBeforeLast(name, "."));
-        value(
-            name,
-            text ->
-                MinionConstants.RealtimeToOfflineSegmentsTask.AVAILABLE_CORE_VALUE_AGGREGATORS
-                    .contains(AggregationFunctionType.getAggregationFunctionType(text)),
-            "a function that merges values, such as sum or max");
+        value(name, TaskChecks::mergesValues, "a function that merges values, such as sum or max");
       }
+    }
+  }
+
+  /**
+   * Asks the minion's own factory, since Pinot's list of these functions moves between releases.
+   */
+  private static boolean mergesValues(String function) {
+    try {
+      ValueAggregatorFactory.getValueAggregator(
+          AggregationFunctionType.getAggregationFunctionType(function), DataType.LONG);
+      return true;
+    } catch (IllegalStateException unsupported) {
+      return false;
     }
   }
 
