@@ -267,7 +267,12 @@ class OperationsIT extends ClusterSuite {
     cluster.startStoppedServers();
 
     Path ofTopic = folder.resolve("topic.jsonl");
-    Path ofFile = cluster.servers().get(0).refusedFile();
+    Path ofFile =
+        cluster.servers().stream()
+            .filter(server -> server.install() == Server.Install.PLAIN)
+            .findFirst()
+            .orElseThrow()
+            .refusedFile();
     eventually(
         "both have logged some events twice",
         () -> {

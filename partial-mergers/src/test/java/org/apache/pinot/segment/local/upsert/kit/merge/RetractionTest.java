@@ -120,6 +120,7 @@ class RetractionTest {
   void anInputThatFailsRefusesTheEventWhole() {
     TestTable table = new TestTable("s STRING, x BIG_DECIMAL", "input.x=debeziumDecimal(s, 2)");
 
-    assertThat(table.refused("ts", 1, "s", "12.50")).hasMessageContaining("no decimal in base64");
+    assertThat(table.refused("ts", 1, "s", "12.50"))
+        .hasMessageContaining("not a decimal in base64");
   }
 }
