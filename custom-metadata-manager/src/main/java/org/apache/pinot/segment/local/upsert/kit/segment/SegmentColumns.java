@@ -27,6 +27,7 @@ public final class SegmentColumns implements AutoCloseable {
   private final KeyEncoder keyEncoder;
   private final OptionalLong highest;
   private final Map<String, ColumnReader> byName = new HashMap<>();
+  private ColumnReader[] keyReaders = NO_READERS;
   private @Nullable List<FieldSpec> fields;
   private @Nullable ColumnReader[] byPosition = NO_READERS;
 
@@ -63,8 +64,15 @@ public final class SegmentColumns implements AutoCloseable {
   }
 
   public void readKey(int docId, EncodedKey out) {
+    if (keyReaders.length == 0) {
+      keyReaders = columns.key().stream().map(this::reader).toArray(ColumnReader[]::new);
+    }
+    if (keyReaders.length == 1 && keyReaders[0].hasIdsOfWholeNumbers) {
+      keyEncoder.encode(keyReaders[0].wholeNumber(docId), keyReaders[0].holdsInts(), out);
+      return;
+    }
     for (int i = 0; i < keyValues.length; i++) {
-      keyValues[i] = reader(columns.key().get(i)).keyValue(docId);
+      keyValues[i] = keyReaders[i].keyValue(docId);
     }
     keyEncoder.encode(keyValues, out);
   }
@@ -123,6 +131,7 @@ public final class SegmentColumns implements AutoCloseable {
   public void closeReaders() {
     byName.values().forEach(ColumnReader::close);
     byName.clear();
+    keyReaders = NO_READERS;
     fields = null;
     byPosition = NO_READERS;
   }
