@@ -64,11 +64,17 @@ final class LivePlans implements PlanChooser, AutoCloseable {
   }
 
   @Override
-  public synchronized MergePlan planFor(IndexSegment consuming) {
+  public MergePlan planFor(IndexSegment consuming) {
+    // Pinot 1.6 starts a segment from a cached config, which may be older on one replica.
+    return choose(
+        consuming, Objects.requireNonNull(server.fetchIndexLoadingConfig().getTableConfig()));
+  }
+
+  private synchronized MergePlan choose(IndexSegment consuming, TableConfig config) {
     String name = consuming.getSegmentName();
     long created = consuming.getSegmentMetadata().getIndexCreationTime();
     int partition = Objects.requireNonNullElse(SegmentUtils.getPartitionIdFromSegmentName(name), 0);
-    PlanSchedule schedule = read(current().getLeft(), consuming.getSegmentMetadata().getSchema());
+    PlanSchedule schedule = read(config, consuming.getSegmentMetadata().getSchema());
     MergePlan before = newest.containsKey(partition) ? newest.get(partition).plan : newestPlan();
     ChosenPlan chosen =
         schedule
@@ -114,7 +120,6 @@ final class LivePlans implements PlanChooser, AutoCloseable {
     return mistakes.size();
   }
 
-  /** Pinot fetches the config again for each segment that it starts or loads. */
   private Pair<TableConfig, Schema> current() {
     Pair<TableConfig, Schema> cached = server.getCachedTableConfigAndSchema();
     return cached != null ? cached : Pair.of(configAtStart, schemaAtStart);

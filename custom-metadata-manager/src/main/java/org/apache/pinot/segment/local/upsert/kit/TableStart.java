@@ -1,10 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -57,11 +58,12 @@ public final class TableStart {
     attempt(() -> start.accept(config, schema));
     again =
         () -> {
-          // Pinot has fetched it just now, for the segment that asks.
-          Pair<TableConfig, Schema> current = server.getCachedTableConfigAndSchema();
-          if (current != null) {
-            attempt(() -> start.accept(current.getLeft(), current.getRight()));
-          }
+          IndexLoadingConfig current = server.fetchIndexLoadingConfig();
+          attempt(
+              () ->
+                  start.accept(
+                      Objects.requireNonNull(current.getTableConfig()),
+                      Objects.requireNonNull(current.getSchema())));
         };
   }
 

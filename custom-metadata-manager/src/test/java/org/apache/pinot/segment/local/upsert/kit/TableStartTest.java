@@ -9,6 +9,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
@@ -50,6 +51,7 @@ class TableStartTest {
   private OffHeapTableUpsertMetadataManager start() {
     TableDataManager server = mock(TableDataManager.class);
     when(server.getTableDataDir()).thenReturn(directory);
+    when(server.fetchIndexLoadingConfig()).thenReturn(new IndexLoadingConfig(table(), schema()));
     OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager();
     manager.init(new PinotConfiguration(), table(), schema(), server, null);
     return manager;

@@ -223,6 +223,7 @@ public final class EmbeddedTable implements AutoCloseable {
   /** Changes the config of the running table, as an update on the controller does. */
   public void updateConfig(TableConfig config) {
     server.updateConfig(config);
+    server.fetchIndexLoadingConfig();
   }
 
   /** Sets the schema for later consuming segments, loads and reloads. */

@@ -75,6 +75,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
       SegmentFactory segments, PinotConfiguration instanceUpsertConfig, SegmentCatalog catalog) {
     super(new Semaphore(1));
     this.segments = segments;
+    cacheConfig();
     deepStore = new DeepStore(segments.directory());
     this.catalog = catalog;
     _instanceId = SegmentCatalog.INSTANCE;
@@ -155,10 +156,16 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
 
   void updateSchema(Schema schema) {
     segments = new SegmentFactory(segments.tableConfig(), schema, segments.directory());
+    cacheConfig();
   }
 
+  /** Only the next fetch sees it. */
   void updateConfig(TableConfig config) {
     segments = new SegmentFactory(config, segments.schema(), segments.directory());
+  }
+
+  private void cacheConfig() {
+    _cachedTableConfigAndSchema = Pair.of(segments.tableConfig(), segments.schema());
   }
 
   /** Lets the manager preload those of the segments that have a snapshot, if it wants to. */
@@ -335,15 +342,17 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   }
 
   @Override
-  public Pair<TableConfig, Schema> getCachedTableConfigAndSchema() {
-    SegmentFactory current = segments;
-    return Pair.of(current.tableConfig(), current.schema());
-  }
-
-  @Override
   public IndexLoadingConfig fetchIndexLoadingConfig() {
+    cacheConfig();
     SegmentFactory current = segments;
     return new IndexLoadingConfig(current.tableConfig(), current.schema());
+  }
+
+  /** Overrides a method that only Pinot 1.6.0 has, and that needs a real server's settings. */
+  @SuppressWarnings("MissingOverride")
+  protected IndexLoadingConfig getCachedIndexLoadingConfig() {
+    Pair<TableConfig, Schema> cached = getCachedTableConfigAndSchema();
+    return new IndexLoadingConfig(cached.getLeft(), cached.getRight());
   }
 
   @Override

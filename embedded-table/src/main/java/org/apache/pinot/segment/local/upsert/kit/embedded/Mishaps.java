@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.spi.config.table.TableConfig;
 
 /** What goes wrong with a table's server. For the thread that ingests. */
 public final class Mishaps {
@@ -27,6 +28,11 @@ public final class Mishaps {
   public void bringOnline(String segment) {
     table.server().load(segment);
     consumeWaitingEvents();
+  }
+
+  /** Changes the table's config, and loses the message that would tell this server so. */
+  public void missConfigUpdate(TableConfig config) {
+    table.server().updateConfig(config);
   }
 
   /** Consumes the events that need wait no longer, as the next ingest or commit would. */

@@ -151,6 +151,19 @@ class LiveRulesTest {
   }
 
   @Test
+  void aServerThatMissedTheUpdateChangesRulesAtTheSameSegment() {
+    try (EmbeddedTable table = table("merge.n", "increment").open(directory)) {
+      add(table, 5, 5);
+      table.mishaps().missConfigUpdate(toMaxFrom(SECOND_SEGMENT).kit());
+      // The next segment starts before any load has fetched the config.
+      table.mishaps().bringOnline(table.mishaps().beginLostCommit(2));
+      add(table, 7);
+
+      assertTotal(table, 10);
+    }
+  }
+
+  @Test
   void aMistakeInThePlainSettingsLeavesARunningTableOnItsLastRules() {
     try (EmbeddedTable table = toMaxFrom(SECOND_SEGMENT).open(directory)) {
       add(table, 5, 5);
@@ -177,7 +190,7 @@ class LiveRulesTest {
           .hasStackTraceContaining("incremnt")
           .hasStackTraceContaining("reset its segments");
 
-      table.updateConfig(table("merge.n", "increment").kit());
+      table.mishaps().missConfigUpdate(table("merge.n", "increment").kit());
       table.mishaps().bringOnline(segment);
       table.abort();
       add(table, 5);

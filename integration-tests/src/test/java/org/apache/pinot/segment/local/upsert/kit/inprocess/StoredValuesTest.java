@@ -239,12 +239,22 @@ class StoredValuesTest {
         TestTable.totals()
             .column("v FLOAT[]")
             .indexing("noDictionaryColumns", raw ? List.of("v") : List.of());
-    try (EmbeddedTable table = definition.open(directory)) {
-      send(table, "id", "a", "ts", 1, "n", 1, "v", embedding);
+    Map<String, Object> event = row("id", "a", "ts", 1, "n", 1, "v", embedding);
+    try (EmbeddedTable stock =
+            EmbeddedTable.open(
+                definition.stock(), definition.schema(), directory.resolve("stock"));
+        EmbeddedTable table = definition.open(directory.resolve("kit"))) {
+      // The released 1.6.0 refuses it before any manager sees it.
+      boolean refused = stock.ingest(event).refused();
+      assertThat(table.ingest(event).refused()).isEqualTo(refused);
       send(table, "id", "a", "ts", 2, "n", 1);
       table.commit();
       send(table, "id", "a", "ts", 3, "n", 1);
-      assertRows(table, row("id", "a", "ts", 3, "n", 3, "v", embedding));
+      assertRows(
+          table,
+          refused
+              ? row("id", "a", "ts", 3, "n", 2, "v", null)
+              : row("id", "a", "ts", 3, "n", 3, "v", embedding));
     }
   }
 
