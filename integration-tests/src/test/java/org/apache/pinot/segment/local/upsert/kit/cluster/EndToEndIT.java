@@ -65,7 +65,8 @@ class EndToEndIT {
   void stockBesideTheKit() throws Exception {
     assertThat(MERGING).as("measure.mode").isIn(Merging.FULL, Merging.PARTIAL);
     assertThat(KEYS).as("measure.keys").isPositive();
-    try (Cluster own = new Cluster("end-to-end", 1, JVM)) {
+    // One full collection of stock's heap can outlast the tests' short ZooKeeper session.
+    try (Cluster own = new Cluster("end-to-end", 1, JVM + " -Dzk.session.timeout=60000")) {
       cluster = own;
       server = cluster.servers().get(0);
       Map<Index, List<Run>> runs = new EnumMap<>(Index.class);

@@ -120,6 +120,7 @@ public final class Server {
         "JAVA_OPTS",
         String.join(
             " ",
+            "-Dzk.session.timeout=8000",
             jvmOptions,
             site.jvmOptions(
                 name,
@@ -127,7 +128,6 @@ public final class Server {
                     install == Install.PLAIN ? "refused-to-file.xml" : "refused-to-topic.xml")),
             "-DupsertKit.refusedFile=" + refusedFile(),
             "-DupsertKit.refusedBrokers=" + brokers,
-            "-Dzk.session.timeout=8000",
             Jmx.jvmOptions(jmxPort)));
     String all = settings;
     if (install == Install.LISTED_AND_DEFAULT) {
