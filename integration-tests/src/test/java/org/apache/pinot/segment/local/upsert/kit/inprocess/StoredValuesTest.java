@@ -22,6 +22,7 @@ import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.function.TestFunctions;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.ComplexFieldSpec;
@@ -246,6 +247,9 @@ class StoredValuesTest {
         EmbeddedTable table = definition.open(directory.resolve("kit"))) {
       // The released 1.6.0 refuses it before any manager sees it.
       boolean refused = stock.ingest(event).refused();
+      if (PinotRelease.running() == PinotRelease.V1_5) {
+        assertThat(refused).isFalse();
+      }
       assertThat(table.ingest(event).refused()).isEqualTo(refused);
       send(table, "id", "a", "ts", 2, "n", 1);
       table.commit();
