@@ -36,7 +36,6 @@ final class LivePlans implements PlanChooser, AutoCloseable {
   private final TableDataManager server;
   private final PinotConfiguration serverConfig;
   private final TableConfig configAtStart;
-  private final Schema schemaAtStart;
   private final MergePlan planAtStart;
 
   /** By partition, the choice for its newest consuming segment. */
@@ -49,12 +48,10 @@ final class LivePlans implements PlanChooser, AutoCloseable {
       TableDataManager server,
       PinotConfiguration serverConfig,
       TableConfig config,
-      Schema schema,
       MergePlan plan) {
     this.server = server;
     this.serverConfig = serverConfig;
     configAtStart = config;
-    schemaAtStart = schema;
     planAtStart = plan;
   }
 
@@ -112,17 +109,12 @@ final class LivePlans implements PlanChooser, AutoCloseable {
   /** In the plain and next settings of the config that the server has fetched last. */
   @SuppressWarnings("ReferenceEquality") // Each fetch makes a new one.
   synchronized int countMistakes() {
-    Pair<TableConfig, Schema> now = current();
+    Pair<TableConfig, Schema> now = server.getCachedTableConfigAndSchema();
     if (now != lastSeen) {
       lastSeen = now;
       read(now.getLeft(), now.getRight());
     }
     return mistakes.size();
-  }
-
-  private Pair<TableConfig, Schema> current() {
-    Pair<TableConfig, Schema> cached = server.getCachedTableConfigAndSchema();
-    return cached != null ? cached : Pair.of(configAtStart, schemaAtStart);
   }
 
   private PlanSchedule read(TableConfig config, Schema schema) {

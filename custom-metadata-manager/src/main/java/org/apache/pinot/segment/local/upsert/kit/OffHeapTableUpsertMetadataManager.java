@@ -78,7 +78,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
           TableSettings settings = TableSettings.of(config, columns, server);
           start(
               settings,
-              new LivePlans(tableDataManager, server, config, columns, settings.mergePlan()),
+              new LivePlans(tableDataManager, server, config, settings.mergePlan()),
               tableDataManager);
         });
   }
