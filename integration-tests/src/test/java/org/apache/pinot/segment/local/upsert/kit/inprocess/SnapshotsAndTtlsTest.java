@@ -83,6 +83,24 @@ class SnapshotsAndTtlsTest {
     }
   }
 
+  /** Only the old copy knows that the row has lost: its rival is in no index and no segment. */
+  @Test
+  void aReloadRevivesNoRowThatLostToAKeyNowGone() {
+    try (EmbeddedTable table = expiring().open(directory)) {
+      send(table, "id", "a", "ts", 1);
+      String loser = table.commit();
+      send(table, "id", "a", "ts", 2);
+      String winner = table.commit();
+      send(table, "id", "b", "ts", 1000);
+      table.commit();
+      table.drop(winner);
+
+      table.reload(loser);
+
+      assertRows(table, row("id", "b", "ts", 1000));
+    }
+  }
+
   private static int[] snapshotOf(EmbeddedTable table, int segment) {
     return ((ImmutableSegmentImpl) table.segments().get(segment))
         .loadDocIdsFromSnapshot(V1Constants.VALID_DOC_IDS_SNAPSHOT_FILE_NAME)
