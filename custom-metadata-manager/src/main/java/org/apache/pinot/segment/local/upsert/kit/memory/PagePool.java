@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class PagePool implements AutoCloseable {
   private static final int IDLE_PAGES_KEPT = 32;
   private static final int PAGES_MOVED_IN_A_STEP = 32;
+
+  /** A smaller pool gains little from huge pages, and would grow by too large a share. */
+  private static final int LARGE_PAGES = Slab.PAGES / 2;
 
   private final MemoryBudget budget;
   private final List<Slab> slabs = new ArrayList<>();
@@ -37,13 +41,8 @@ public final class PagePool implements AutoCloseable {
       throw new IllegalStateException("The key index is closed");
     }
     Page page = takeIdle(false);
-    if (page == null && budget.tryTake(Page.BYTES)) {
-      try {
-        page = cut(false);
-      } catch (IndexMemoryError e) {
-        budget.giveBack(Page.BYTES);
-        throw e;
-      }
+    if (page == null) {
+      page = cutWithinBudget();
     }
     if (page == null) {
       page = takeIdle(true);
@@ -65,15 +64,40 @@ public final class PagePool implements AutoCloseable {
     return null;
   }
 
+  private @Nullable Page cutWithinBudget() {
+    Slab slab = partlyCut(false);
+    if (slab != null && slab.pagesPaidAhead() > 0) {
+      return slab.cut();
+    }
+    try {
+      return budget.tryTake(Page.BYTES) ? cut(false) : null;
+    } catch (IndexMemoryError e) {
+      budget.giveBack(Page.BYTES);
+      throw e;
+    }
+  }
+
   private Page cut(boolean spilled) {
+    Slab slab = partlyCut(spilled);
+    if (slab == null) {
+      slab = spilled ? FileSlab.create(budget) : new AnonymousSlab(budget, this::isLarge);
+      slabs.add(slab);
+    }
+    return slab.cut();
+  }
+
+  private @Nullable Slab partlyCut(boolean spilled) {
     for (Slab slab : slabs) {
       if (slab != draining && !slab.isFullyCut() && slab.isSpilled() == spilled) {
-        return slab.cut();
+        return slab;
       }
     }
-    Slab slab = spilled ? FileSlab.create(budget) : new AnonymousSlab(budget);
-    slabs.add(slab);
-    return slab.cut();
+    return null;
+  }
+
+  private boolean isLarge() {
+    return slabs.stream().mapToInt(slab -> slab.pages.size() - slab.idle.size()).sum()
+        >= LARGE_PAGES;
   }
 
   /**
@@ -108,11 +132,13 @@ public final class PagePool implements AutoCloseable {
   }
 
   private @Nullable Slab idlestIfWorthwhile() {
-    int idle = slabs.stream().mapToInt(slab -> slab.idle.size()).sum();
+    boolean isLarge = isLarge();
+    ToIntFunction<Slab> spare = slab -> slab.idle.size() + (isLarge ? 0 : slab.pagesPaidAhead());
+    int idle = slabs.stream().mapToInt(spare).sum();
     int cut = slabs.stream().mapToInt(slab -> slab.pages.size()).sum();
     return slabs.isEmpty() || (idle < cut && idle <= Math.max(IDLE_PAGES_KEPT, cut / 64))
         ? null
-        : Collections.max(slabs, Comparator.comparingInt(slab -> slab.idle.size()));
+        : Collections.max(slabs, Comparator.comparingInt(spare));
   }
 
   /** Frees all memory. A region that is used afterwards throws instead of touching it. */

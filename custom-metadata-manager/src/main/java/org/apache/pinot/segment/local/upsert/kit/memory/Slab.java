@@ -33,6 +33,11 @@ abstract class Slab {
     return (long) pages.size() * Page.BYTES;
   }
 
+  /** How many of the pages that are not cut yet the budget already covers. */
+  int pagesPaidAhead() {
+    return 0;
+  }
+
   abstract boolean isSpilled();
 
   /** Makes the page at this offset safe to write, and returns its address. */

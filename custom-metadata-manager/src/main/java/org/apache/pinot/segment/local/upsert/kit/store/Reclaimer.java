@@ -1,11 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -13,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexEntry;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.slf4j.Logger;
@@ -24,15 +22,7 @@ final class Reclaimer {
 
   private static final long QUIET_MILLIS = 2000;
 
-  // One thread for the server, alive only while it has work.
-  private static final Executor BACKGROUND =
-      new ThreadPoolExecutor(
-          0,
-          1,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("upsert-kit-reclaim").build());
+  private static final Executor BACKGROUND = BackgroundThread.named("upsert-kit-reclaim");
 
   private final KeyStore store;
   private final KeyIndex index;
