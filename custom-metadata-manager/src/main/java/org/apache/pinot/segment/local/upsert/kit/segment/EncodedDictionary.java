@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.segment;
 
+import java.util.Arrays;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
@@ -17,13 +18,14 @@ final class EncodedDictionary {
   private static final int MAX_ENTRIES_PER_DOC = 4;
 
   private final ColumnBatch column;
-  private final KeyForm form;
+  private final KeyEncoder encoder;
   private final long[] words;
+  private final long[] hashes = new long[RowBatch.SIZE];
 
-  private EncodedDictionary(ColumnBatch column, KeyForm form, long[] words) {
+  private EncodedDictionary(ColumnBatch column, KeyEncoder encoder, int entries) {
     this.column = column;
-    this.form = form;
-    this.words = words;
+    this.encoder = encoder;
+    words = new long[2 * entries];
   }
 
   /** Returns null where that would not pay, or where some key does not fit in a slot. */
@@ -31,30 +33,50 @@ final class EncodedDictionary {
     Dictionary dictionary = column.dictionary();
     if (dictionary == null
         || dictionary.getValueType() != DataType.STRING
-        || dictionary.length() > Math.min(MAX_ENTRIES, (long) MAX_ENTRIES_PER_DOC * docs)) {
+        || dictionary.length() == 0
+        || dictionary.length() > Math.min(MAX_ENTRIES, (long) MAX_ENTRIES_PER_DOC * docs)
+        // The first entry tells most tables of other text, before any heap is taken.
+        || !new EncodedDictionary(column, encoder, 1).encodeFrom(dictionary, 0)) {
       return null;
     }
-    long[] words = {};
+    EncodedDictionary encoded = new EncodedDictionary(column, encoder, dictionary.length());
+    for (int first = 0; first < dictionary.length(); first += RowBatch.SIZE) {
+      if (!encoded.encodeFrom(dictionary, first)) {
+        return null;
+      }
+    }
+    return encoded;
+  }
+
+  /** Encodes one batch of entries, and says whether they all fit. */
+  private boolean encodeFrom(Dictionary dictionary, int first) {
+    int[] dictIds = new int[Math.min(RowBatch.SIZE, words.length / 2 - first)];
+    Arrays.setAll(dictIds, i -> first + i);
+    byte[][] texts = new byte[dictIds.length][];
+    dictionary.readBytesValues(dictIds, dictIds.length, texts);
     EncodedKey key = new EncodedKey();
     Object[] value = new Object[1];
-    for (int dictId = 0; dictId < dictionary.length(); dictId++) {
-      value[0] = dictionary.getBytesValue(dictId);
+    for (int i = 0; i < texts.length; i++) {
+      value[0] = texts[i];
       encoder.encode(value, key);
       if (key.form() == KeyForm.BYTES) {
-        return null;
-      } else if (dictId == 0) {
-        words = new long[2 * dictionary.length()];
+        return false;
       }
-      words[2 * dictId] = key.hash();
-      words[2 * dictId + 1] = key.second();
+      words[2 * dictIds[i]] = key.hash();
+      words[2 * dictIds[i] + 1] = key.second();
     }
-    return new EncodedDictionary(column, encoder.form(), words);
+    return true;
   }
 
   void readKeys(RowBatch batch) {
     int[] dictIds = column.readDictIds(batch.docIds, batch.count);
+    // In a loop of their own, these cache misses overlap.
     for (int row = 0; row < batch.count; row++) {
-      batch.keys[row].set(form, words[2 * dictIds[row]], words[2 * dictIds[row] + 1]);
+      hashes[row] = words[2 * dictIds[row]];
+    }
+    KeyForm form = encoder.form();
+    for (int row = 0; row < batch.count; row++) {
+      batch.keys[row].set(form, hashes[row], words[2 * dictIds[row] + 1]);
     }
   }
 }

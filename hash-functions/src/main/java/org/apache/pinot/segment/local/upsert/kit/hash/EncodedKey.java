@@ -39,7 +39,10 @@ public final class EncodedKey {
 
   /** Restores an inline key from what its getters gave. */
   public void set(KeyForm newForm, long newHash, long newSecond) {
-    form = newForm;
+    // Storing a reference costs a barrier of the collector's.
+    if (form != newForm) {
+      form = newForm;
+    }
     hash = newHash;
     second = newSecond;
   }
