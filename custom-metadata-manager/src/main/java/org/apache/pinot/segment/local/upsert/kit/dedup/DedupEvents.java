@@ -129,8 +129,11 @@ final class DedupEvents {
   }
 
   private boolean hasExpired() {
-    return settings.ttl > 0
-        && watermark.hasExpired(comparisons.toDouble(Objects.requireNonNull(key.comparison())));
+    return settings.ttl > 0 && isTooOld(key.comparisonOrLower()) && isTooOld(key.comparison());
+  }
+
+  private boolean isTooOld(@Nullable ComparisonValue keyTime) {
+    return watermark.hasExpired(comparisons.toDouble(Objects.requireNonNull(keyTime)));
   }
 
   /**

@@ -27,10 +27,6 @@ final class ColumnReader implements AutoCloseable {
   private final boolean arraysGrow;
   private final boolean hasPlainDictIds;
   private final boolean hasSealedText;
-
-  /** Whether {@link #wholeNumber} can read it. */
-  final boolean hasIdsOfWholeNumbers;
-
   private int fetchedDocId = -1;
   private int fetchedDictId;
   private int maxArrayLength;
@@ -64,11 +60,6 @@ final class ColumnReader implements AutoCloseable {
             && !consuming
             && dictionary != null
             && dictionary.getValueType() == DataType.STRING;
-    hasIdsOfWholeNumbers =
-        hasPlainDictIds
-            && dictionary != null
-            && (dictionary.getValueType() == DataType.INT
-                || dictionary.getValueType() == DataType.LONG);
     maxArrayLength = Math.max(0, source.getDataSourceMetadata().getMaxNumValuesPerMVEntry());
     boolean fixedSize = forwardIndex.isSingleValue() && forwardIndex.getStoredType().isFixedWidth();
     chunks =
@@ -130,16 +121,6 @@ final class ColumnReader implements AutoCloseable {
     return hasSealedText
         ? dictionary.getBytesValue(forwardIndex.getDictId(docId, null))
         : value(docId);
-  }
-
-  /** As {@link #value}, with no box. */
-  @SuppressWarnings("NullAway") // As above.
-  long wholeNumber(int docId) {
-    return dictionary.getLongValue(forwardIndex.getDictId(docId, null));
-  }
-
-  boolean holdsInts() {
-    return dictionary != null && dictionary.getValueType() == DataType.INT;
   }
 
   @Nullable Object valueOrNull(int docId) {

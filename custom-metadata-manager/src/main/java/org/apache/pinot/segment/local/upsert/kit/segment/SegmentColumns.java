@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
@@ -25,6 +26,7 @@ public final class SegmentColumns implements AutoCloseable {
   private final Map<String, Optional<CachedColumn>> caches = new HashMap<>();
   private final Object[] keyValues;
   private final KeyEncoder keyEncoder;
+  private final OptionalLong lowest;
   private final OptionalLong highest;
   private final Map<String, ColumnReader> byName = new HashMap<>();
   private ColumnReader[] keyReaders = NO_READERS;
@@ -40,10 +42,14 @@ public final class SegmentColumns implements AutoCloseable {
     this.limits = limits;
     keyValues = new Object[columns.key().size()];
     keyEncoder = columns.newKeyEncoder();
-    highest = highestOf(segment, columns);
+    lowest = boundOf(segment, columns, ColumnMetadata::getMinValue);
+    highest = boundOf(segment, columns, ColumnMetadata::getMaxValue);
   }
 
-  private static OptionalLong highestOf(IndexSegment segment, IndexedColumns columns) {
+  private static OptionalLong boundOf(
+      IndexSegment segment,
+      IndexedColumns columns,
+      Function<ColumnMetadata, @Nullable Object> bound) {
     if (segment instanceof MutableSegment
         || columns.comparison().size() != 1
         || !columns.comparisons().keepsWholeNumbers()) {
@@ -51,7 +57,7 @@ public final class SegmentColumns implements AutoCloseable {
     }
     ColumnMetadata column =
         segment.getSegmentMetadata().getColumnMetadataFor(columns.comparison().get(0));
-    Object value = column == null ? null : column.getMaxValue();
+    Object value = column == null ? null : bound.apply(column);
     return value instanceof Long || value instanceof Integer
         ? OptionalLong.of(((Number) value).longValue())
         : OptionalLong.empty();
@@ -63,13 +69,15 @@ public final class SegmentColumns implements AutoCloseable {
     return highest.isPresent();
   }
 
+  /** As {@link #readHighest}. */
+  public boolean readLowest(ComparisonValue out) {
+    out.word = lowest.orElse(0);
+    return lowest.isPresent();
+  }
+
   public void readKey(int docId, EncodedKey out) {
     if (keyReaders.length == 0) {
       keyReaders = columns.key().stream().map(this::reader).toArray(ColumnReader[]::new);
-    }
-    if (keyReaders.length == 1 && keyReaders[0].hasIdsOfWholeNumbers) {
-      keyEncoder.encode(keyReaders[0].wholeNumber(docId), keyReaders[0].holdsInts(), out);
-      return;
     }
     for (int i = 0; i < keyValues.length; i++) {
       keyValues[i] = keyReaders[i].keyValue(docId);

@@ -56,6 +56,17 @@ public final class KeyCursor {
         : comparison();
   }
 
+  /** As {@link #comparison}, or some value below it if that spares a read of the row. */
+  public @Nullable ComparisonValue comparisonOrLower() {
+    if (entry.readComparison(value)) {
+      return value;
+    }
+    TrackedSegment holder = holder();
+    return holder != null && holder.isReadable() && holder.columns().readLowest(value)
+        ? value
+        : comparison();
+  }
+
   /**
    * Gets the memory that this move would need. A row that has no location yet is being consumed.
    */
