@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
@@ -10,7 +11,6 @@ import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.SlotFormat;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
-import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 
 /** How a table's keys lie in the index, and what they cost. */
@@ -19,19 +19,24 @@ public final class IndexLayout implements IndexKind {
 
   private final KeyForm form;
   private final boolean packsUuids;
-  private final boolean comparisonIsBlob;
+  private final ComparisonForm comparison;
   private final int comparisonColumns;
   private final boolean hasCounter;
   private final boolean compact;
   private final int fingerprintBits;
 
-  IndexLayout(IndexedColumns columns, boolean hasCounter, boolean compact, int fingerprintBits) {
+  IndexLayout(
+      IndexedColumns columns,
+      ComparisonForm comparison,
+      boolean hasCounter,
+      boolean compact,
+      int fingerprintBits) {
     this.compact = compact;
     this.fingerprintBits = fingerprintBits;
     KeyEncoder encoder = columns.newKeyEncoder();
     form = encoder.form();
     packsUuids = encoder.packsUuids();
-    comparisonIsBlob = columns.comparisons().isBlob();
+    this.comparison = comparison;
     comparisonColumns = columns.comparison().size();
     this.hasCounter = hasCounter;
   }
@@ -39,8 +44,8 @@ public final class IndexLayout implements IndexKind {
   @Override
   public KeyIndex newIndex(PagePool pool, IndexOwner owner) {
     return compact
-        ? new CompactKeyIndex(pool, comparisonIsBlob, hasCounter, fingerprintBits, owner)
-        : new ExactKeyIndex(pool, comparisonIsBlob, hasCounter, owner);
+        ? new CompactKeyIndex(pool, comparison, hasCounter, fingerprintBits, owner)
+        : new ExactKeyIndex(pool, comparison, hasCounter, owner);
   }
 
   @Override
@@ -73,7 +78,7 @@ public final class IndexLayout implements IndexKind {
 
   public String describe() {
     return compact
-        ? "compact, " + SlotArray.slotBytes(hasCounter) + "-byte slots"
+        ? "compact, " + CompactKeyIndex.slotBytes(hasCounter) + "-byte slots"
         : describeExact();
   }
 
@@ -82,7 +87,7 @@ public final class IndexLayout implements IndexKind {
         packsUuids
             ? slotsOf(form) + " for UUID text, " + slotsOf(KeyForm.BYTES) + " for other text"
             : slotsOf(form);
-    return keys + (comparisonIsBlob ? ", comparison values beside them" : "");
+    return keys + (comparison == ComparisonForm.BYTES ? ", comparison values beside them" : "");
   }
 
   private String slotsOf(KeyForm keyForm) {
@@ -91,6 +96,6 @@ public final class IndexLayout implements IndexKind {
   }
 
   private SlotFormat format(KeyForm keyForm) {
-    return new SlotFormat(keyForm, comparisonIsBlob, hasCounter);
+    return new SlotFormat(keyForm, comparison, hasCounter);
   }
 }

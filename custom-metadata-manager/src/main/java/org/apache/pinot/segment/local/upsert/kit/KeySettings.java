@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import java.io.File;
 import java.util.OptionalLong;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
+import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -34,11 +35,13 @@ public final class KeySettings {
   /**
    * Notes its mistakes in the problems.
    *
+   * @param holdsComparisons false if no event needs the comparison value of a key
    * @param server the server's settings under {@code pinot.server.instance.upsert}
    */
   public KeySettings(
       Settings settings,
       IndexedColumns columns,
+      boolean holdsComparisons,
       boolean hasCounter,
       FutureLimit futureLimit,
       PinotConfiguration server,
@@ -55,6 +58,7 @@ public final class KeySettings {
     layout =
         new IndexLayout(
             columns,
+            holdsComparisons ? columns.comparisons().form() : ComparisonForm.NONE,
             hasCounter,
             settings.compactIndex,
             Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));

@@ -57,6 +57,7 @@ public final class TableSettings {
                 schema,
                 comparisonColumns,
                 upsert.getDeleteRecordColumn()),
+            /* holdsComparisons= */ true,
             upsert.isEnableDeletedKeysCompactionConsistency(),
             FutureLimit.of(
                 settings, table.getTableType() == TableType.REALTIME ? time : null, problems),

@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkState;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.dedup.DedupRecordInfo;
 import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
@@ -19,11 +18,18 @@ import org.apache.pinot.spi.config.table.DedupConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 
-/** A dedup table over the fixture's segments: its load, its memory, and the check of an event. */
+/**
+ * A dedup table over the fixture's segments: its load, its memory, the check of an event, and a
+ * commit.
+ */
 final class DedupScenario {
   private static final int EVENTS = Fixture.SEGMENT_ROWS / 5;
 
   private static final int WARM_UPS = 3;
+  private static final int ROUNDS = 7;
+
+  /** So long that no key expires. */
+  private static final double TTL_MILLIS = Fixture.START_TIME;
 
   private final Workload workload;
   private final SegmentFactory factory;
@@ -31,11 +37,12 @@ final class DedupScenario {
   private long nextKey = Fixture.KEYS;
 
   @SuppressWarnings("NullAway") // Pinot takes these nulls.
-  DedupScenario(Workload workload, Manager manager) {
+  DedupScenario(Workload workload, Manager manager, boolean hasTtl) {
     BenchTable.useARealRegistry();
     this.workload = workload;
     TableConfig config = workload.config(manager);
     DedupConfig dedup = new DedupConfig();
+    dedup.setMetadataTTL(hasTtl ? TTL_MILLIS : 0);
     dedup.setMetadataManagerClass(manager == Manager.STOCK ? null : ManagerNames.DEDUP);
     dedup.setMetadataManagerConfigs(
         Objects.requireNonNull(config.getUpsertConfig()).getMetadataManagerConfigs());
@@ -65,18 +72,32 @@ final class DedupScenario {
               Fixture.START_TIME,
               Fixture.SEGMENT_ROWS,
               null);
-      for (boolean repeats : new boolean[] {false, true}) {
-        double[] rounds =
-            IntStream.range(0, 2 * WARM_UPS + 1)
-                .mapToDouble(round -> nanosPerCheck(partition, consuming, repeats))
-                .skip(WARM_UPS)
-                .sorted()
-                .toArray();
-        Meters.report(
-            repeats ? "Check of a duplicate, ns" : "Check of a new event, ns",
-            rounds[rounds.length / 2]);
-      }
+      checkEvents(partition, consuming);
+      commit(partition, consuming);
     }
+  }
+
+  /** The kinds take turns, so that both are compiled. Growth comes in bursts, hence the mean. */
+  private void checkEvents(PartitionDedupMetadataManager partition, ConsumingSegment consuming) {
+    double newEvents = 0;
+    double duplicates = 0;
+    for (int round = -WARM_UPS; round < ROUNDS; round++) {
+      double share = round < 0 ? 0 : 1.0 / ROUNDS;
+      newEvents += share * nanosPerCheck(partition, consuming, false);
+      duplicates += share * nanosPerCheck(partition, consuming, true);
+    }
+    Meters.report("Check of a new event, ns", newEvents);
+    Meters.report("Check of a duplicate, ns", duplicates);
+  }
+
+  private void commit(PartitionDedupMetadataManager partition, ConsumingSegment consuming) {
+    factory.install(consuming.getSegmentName(), consuming.seal());
+    ImmutableSegment sealed = factory.load(consuming.getSegmentName());
+    Meters.report(
+        "Replace at commit, ns a row",
+        Meters.nanosOf(() -> partition.replaceSegment(consuming.getSegment(), sealed))
+            / (nextKey - Fixture.KEYS));
+    checkState(partition.getNumPrimaryKeys() == nextKey);
   }
 
   private double nanosPerCheck(

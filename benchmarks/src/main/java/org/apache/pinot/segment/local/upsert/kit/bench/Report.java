@@ -113,6 +113,10 @@ public final class Report {
       for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
         for (Manager manager : LAYOUTS) {
           scenario(Scenario.DEDUP, workload, manager, HEAP_GIGABYTES);
+          Forks.scenario(Scenario.DEDUP_WITH_TTL, workload, manager, HEAP_GIGABYTES)
+              .forEach(
+                  (name, samples) ->
+                      table.add(name + ": " + workload.label + ", TTL", manager, samples));
         }
       }
     }

@@ -14,6 +14,7 @@ public enum Scenario {
   LOAD_SUPERSEDED,
   PEER,
   DEDUP,
+  DEDUP_WITH_TTL,
   BUILD_LARGE,
   LARGE,
   CHURN_BY_TTL,
@@ -40,7 +41,8 @@ public enum Scenario {
       case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
       case LOAD_SUPERSEDED -> segments.loadSuperseded();
       case PEER -> new RocksDbPeer(workload).run();
-      case DEDUP -> new DedupScenario(workload, manager).run();
+      case DEDUP, DEDUP_WITH_TTL ->
+          new DedupScenario(workload, manager, this == DEDUP_WITH_TTL).run();
       case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
       case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.comparison;
 
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,10 @@ public interface Comparisons {
 
   /** Whether values are bytes beside the slot, and not a word in it. */
   boolean isBlob();
+
+  default ComparisonForm form() {
+    return isBlob() ? ComparisonForm.BYTES : ComparisonForm.WORD;
+  }
 
   /** Whether the word of an INT or LONG value is that value. */
   default boolean keepsWholeNumbers() {

@@ -66,7 +66,8 @@ public final class DedupSettings {
         new KeySettings(
             settings,
             new IndexedColumns(dedup.getHashFunction(), schema, order, null),
-            false,
+            /* holdsComparisons= */ ttl > 0,
+            /* hasCounter= */ false,
             FutureLimit.of(settings, ttl > 0 ? time : null, problems),
             server,
             problems);

@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import com.google.common.primitives.Ints;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 
@@ -152,7 +151,7 @@ final class CompactEntry implements IndexEntry {
     whole().put(value, location);
     if (slot >= 0) {
       if (hasCounter) {
-        whole.setCounter(shard.slots.getInt(slot));
+        whole.setCounter(shard.counterAt(slot));
       }
       table.relocate(shard, slot, 0);
       slot = -1;
@@ -184,7 +183,7 @@ final class CompactEntry implements IndexEntry {
   @Override
   public long counter() {
     follow();
-    return isWhole ? whole.counter() : shard.slots.getInt(slot);
+    return isWhole ? whole.counter() : shard.counterAt(slot);
   }
 
   @Override
@@ -193,7 +192,7 @@ final class CompactEntry implements IndexEntry {
     if (isWhole) {
       whole.setCounter(counter);
     } else {
-      shard.slots.setInt(slot, Ints.saturatedCast(counter));
+      shard.setCounter(slot, counter);
     }
   }
 }

@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import com.google.common.primitives.Ints;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -8,7 +7,6 @@ import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
-import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /**
  * The index that holds part of each key's hash, and confirms a match by reading the key from its
@@ -43,21 +41,25 @@ public final class CompactKeyIndex implements KeyIndex {
    */
   public CompactKeyIndex(
       PagePool pool,
-      boolean comparisonIsBlob,
+      ComparisonForm comparison,
       boolean hasCounter,
       int fingerprintBits,
       IndexOwner owner) {
     this.owner = owner;
     this.hasCounter = hasCounter;
-    wholeKeys = new ExactKeyIndex(pool, comparisonIsBlob, hasCounter, new AlwaysAsked(owner));
+    wholeKeys = new ExactKeyIndex(pool, comparison, hasCounter, new AlwaysAsked(owner));
     table =
         new CompactTable(
             pool, hasCounter, fingerprintBits, owner, () -> size() > owner.liveEntries());
   }
 
+  public static int slotBytes(boolean hasCounter) {
+    return CompactShard.slotBytes(hasCounter);
+  }
+
   /** What a key costs on average in a large index. */
   public static double bytesPerKey(boolean hasCounter) {
-    return SlotArray.slotBytes(hasCounter) / Density.COMPACT.average();
+    return slotBytes(hasCounter) / Density.COMPACT.average();
   }
 
   @Override
@@ -100,8 +102,14 @@ public final class CompactKeyIndex implements KeyIndex {
 
   @Override
   public BooleanSupplier shed(Predicate<IndexEntry> isSettled) {
+    BooleanSupplier makeRoom = table.makeRoom(wholeKeys.size());
+    boolean[] hasRoom = {false};
     Scan scan = wholeKeys.scan();
     return () -> {
+      if (!hasRoom[0]) {
+        hasRoom[0] = !makeRoom.getAsBoolean();
+        return true;
+      }
       scan.step(
           entry -> {
             if (owner.canConfirm(entry.location()) && isSettled.test(entry)) {
@@ -128,7 +136,7 @@ public final class CompactKeyIndex implements KeyIndex {
     CompactShard shard = table.shardOf(fingerprint);
     int slot = table.insert(shard, shard.first(fingerprint), fingerprint, whole.location());
     if (hasCounter) {
-      shard.slots.setInt(slot, Ints.saturatedCast(whole.counter()));
+      shard.setCounter(slot, whole.counter());
     }
     whole.relocate(CompactEntry.MOVED);
   }
@@ -158,7 +166,7 @@ public final class CompactKeyIndex implements KeyIndex {
       isDone = nextFingerprint == 0;
       int live = 0;
       for (int slot = 0; slot < shard.length(); slot++) {
-        live += shard.slots.getWord(slot) != 0 && visit(shard, slot, visitor) ? 1 : 0;
+        live += shard.wordAt(slot) != 0 && visit(shard, slot, visitor) ? 1 : 0;
       }
       if (isDone) {
         table.blocks.release(goneBefore);

@@ -1,7 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import com.google.common.primitives.Ints;
 import java.util.function.IntPredicate;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
+import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /**
@@ -11,6 +13,10 @@ import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 final class CompactShard {
   static final long NUMBER_MASK = (1L << LocationBlocks.NUMBER_BITS) - 1;
 
+  private static final long LIVE_BITS = NUMBER_MASK - LocationBlocks.DEAD;
+  private static final int WORD = 0;
+  private static final int REST = Long.BYTES;
+  private static final int COUNTER = REST + Character.BYTES;
   private static final int OVERFLOW_SLOTS = 96;
 
   final int depth;
@@ -21,18 +27,42 @@ final class CompactShard {
   private int homes;
   private int limit;
   private int size;
-  private int length;
 
-  CompactShard(int depth, SlotArray slots) {
+  CompactShard(int depth, Region region, boolean hasCounter) {
     this.depth = depth;
-    this.slots = slots;
+    slots = new SlotArray(region, slotBytes(hasCounter), WORD);
+  }
+
+  static int slotBytes(boolean hasCounter) {
+    return COUNTER + (hasCounter ? Integer.BYTES : 0);
+  }
+
+  long wordAt(int slot) {
+    return slots.getLong(slot, WORD);
+  }
+
+  int restAt(int slot) {
+    return slots.getChar(slot, REST);
+  }
+
+  /** Takes the location for its lowest 16 bits. */
+  void set(int slot, long word, long location) {
+    slots.setLong(slot, WORD, word);
+    slots.setChar(slot, REST, (char) location);
+  }
+
+  int counterAt(int slot) {
+    return slots.getInt(slot, COUNTER);
+  }
+
+  void setCounter(int slot, long counter) {
+    slots.setInt(slot, COUNTER, Ints.saturatedCast(counter));
   }
 
   void allocate(int entries, double load, Density density) {
     isLoose = density == Density.LOOSE;
     slots.ensureLength((int) (entries / load) + OVERFLOW_SLOTS);
-    length = slots.length();
-    homes = length - OVERFLOW_SLOTS;
+    homes = slots.length() - OVERFLOW_SLOTS;
     limit = Math.max(entries, (int) (homes * density.upper));
   }
 
@@ -41,43 +71,33 @@ final class CompactShard {
   }
 
   int length() {
-    return length;
+    return slots.length();
   }
 
-  boolean isFull() {
-    return size >= limit;
+  boolean hasRoomFor(int entries) {
+    return size + entries <= limit;
   }
 
   private int homeOf(long fingerprint) {
     return SlotArray.homeOf(fingerprint, depth, homes);
   }
 
-  /** Notes where the probe starts, and the next cache line. */
+  /** Notes where the probe starts. */
   void touch(long fingerprint, Prefetcher prefetcher) {
-    if (length > 0) {
-      int home = homeOf(fingerprint);
-      prefetcher.add(slots, home);
-      prefetcher.add(slots, home + 6);
+    if (homes > 0) {
+      prefetcher.add(slots, homeOf(fingerprint));
     }
   }
 
   /** The first slot with this fingerprint, or else the one where it belongs. */
   int first(long fingerprint) {
-    return length == 0 ? 0 : slots.skipBelow(homeOf(fingerprint), fingerprint);
+    return homes == 0 ? 0 : slots.skipBelow(homeOf(fingerprint), fingerprint);
   }
 
   /** The number of the slot's block if it has this fingerprint, and otherwise 0. */
   int numberAt(int slot, long fingerprint) {
-    long word = length == 0 ? 0 : slots.getWord(slot);
+    long word = homes == 0 ? 0 : wordAt(slot);
     return (word & ~NUMBER_MASK) == fingerprint ? (int) (word & NUMBER_MASK) : 0;
-  }
-
-  /** Makes sure that the last slot stays empty through one more insertion. */
-  void reserveSlot() {
-    if (slots.getWord(length - 2) != 0) {
-      slots.ensureLength(length + 1);
-      length = slots.length();
-    }
   }
 
   /** Frees a slot for a new entry. Room must be reserved. */
@@ -89,7 +109,7 @@ final class CompactShard {
   /** The first slot of the upper half of this shard's fingerprints. */
   int middleSlot() {
     int slot = homeOf(Long.MIN_VALUE >>> depth);
-    while (slot < length && slots.getWord(slot) != 0 && slots.getWord(slot) << depth >= 0) {
+    while (slot < length() && wordAt(slot) != 0 && wordAt(slot) << depth >= 0) {
       slot++;
     }
     return slot;
@@ -97,25 +117,20 @@ final class CompactShard {
 
   /** Counts the slots of a run that are not marked as dead. */
   int count(int from, int to) {
-    int count = 0;
-    for (int slot = from; slot < to; slot++) {
-      count += (slots.getWord(slot) & NUMBER_MASK) > LocationBlocks.DEAD ? 1 : 0;
-    }
-    return count;
+    return slots.count(from, to, LIVE_BITS);
   }
 
   void markDead(IntPredicate isLive) {
-    for (int slot = 0; slot < length; slot++) {
-      long word = slots.getWord(slot);
+    for (int slot = 0; slot < length(); slot++) {
+      long word = wordAt(slot);
       if (word != 0 && !isLive.test((int) (word & NUMBER_MASK))) {
-        slots.set(slot, (word & ~NUMBER_MASK) | LocationBlocks.DEAD, 0);
+        set(slot, (word & ~NUMBER_MASK) | LocationBlocks.DEAD, 0);
       }
     }
   }
 
   /** Fills this empty shard from a run of the source's slots, leaving out those marked as dead. */
   void fill(CompactShard source, int from, int to) {
-    size = slots.fill(source.slots, from, to, depth, homes, NUMBER_MASK - LocationBlocks.DEAD);
-    length = slots.length();
+    size = slots.fill(source.slots, from, to, LIVE_BITS, ~NUMBER_MASK, depth, homes);
   }
 }

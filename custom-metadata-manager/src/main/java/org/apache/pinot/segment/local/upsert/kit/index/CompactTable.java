@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
-import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /** The shards of a compact index, which grow, split and shrink one at a time. */
 final class CompactTable {
@@ -74,14 +73,36 @@ final class CompactTable {
     };
   }
 
+  /**
+   * Starts to make room for entries that will come in the order of their hashes. Shards that grew
+   * only as they filled would have all of them crowded at one end.
+   */
+  BooleanSupplier makeRoom(long entries) {
+    long[] next = {0};
+    return () -> {
+      long fingerprint = next[0];
+      CompactShard shard = shardOf(fingerprint);
+      int room = (int) Math.min(entries >> shard.depth, 2 * SPLIT_ENTRIES);
+      if (!shard.hasRoomFor(room) || entries >> shard.depth > room) {
+        rebuild(fingerprint, room, hasDeadSlots.getAsBoolean());
+      }
+      if (shardOf(fingerprint).depth > shard.depth) {
+        // Each half may have to split again.
+        return true;
+      }
+      next[0] = ShardDirectory.nextHash(fingerprint, shard.depth);
+      return next[0] != 0;
+    };
+  }
+
   /** Gets the memory for one more entry, and says whether slots have moved. */
   boolean reserve(CompactShard shard, long fingerprint) {
-    if (shard.isFull()) {
+    if (!shard.hasRoomFor(1)) {
       rebuild(fingerprint, 1, hasDeadSlots.getAsBoolean());
-      shardOf(fingerprint).reserveSlot();
+      shardOf(fingerprint).slots.reserveGap();
       return true;
     }
-    shard.reserveSlot();
+    shard.slots.reserveGap();
     return false;
   }
 
@@ -96,22 +117,19 @@ final class CompactTable {
       shard.open(slot);
       size++;
     }
-    shard.slots.set(slot, fingerprint | number, (int) location);
+    shard.set(slot, fingerprint | number, location);
     changes++;
     return slot;
   }
 
   long locationAt(CompactShard shard, int slot) {
-    int number = (int) (shard.slots.getWord(slot) & CompactShard.NUMBER_MASK);
-    return number == LocationBlocks.DEAD
-        ? 0
-        : blocks.locationOf(number, shard.slots.getShort(slot));
+    int number = (int) (shard.wordAt(slot) & CompactShard.NUMBER_MASK);
+    return number == LocationBlocks.DEAD ? 0 : blocks.locationOf(number, shard.restAt(slot));
   }
 
   void relocate(CompactShard shard, int slot, long location) {
     int number = location == 0 ? LocationBlocks.DEAD : blocks.numberOf(location);
-    shard.slots.set(
-        slot, (shard.slots.getWord(slot) & ~CompactShard.NUMBER_MASK) | number, (int) location);
+    shard.set(slot, (shard.wordAt(slot) & ~CompactShard.NUMBER_MASK) | number, location);
   }
 
   /** Copies a shard into one new one, or two. If memory runs out, the old one is untouched. */
@@ -122,16 +140,16 @@ final class CompactTable {
     }
     int[] bounds = {0, old.middleSlot(), old.length()};
     int[] halves = {old.size(), 0};
-    if (dropsDead || shouldSplit(old, old.size())) {
+    if (dropsDead || shouldSplit(old, old.size() + room)) {
       Arrays.setAll(halves, i -> old.count(bounds[i], bounds[i + 1]));
     }
     int live = halves[0] + halves[1];
-    boolean split = shouldSplit(old, live);
+    boolean split = shouldSplit(old, live + room);
     CompactShard[] shards = new CompactShard[split ? 2 : 1];
     Arrays.setAll(shards, i -> newShard(old.depth + shards.length - 1));
     try {
       for (int i = 0; i < shards.length; i++) {
-        int entries = room + (split ? halves[i] : live);
+        int entries = split ? halves[i] + (room + 1) / 2 : live + room;
         if (entries > 0) {
           shards[i].allocate(
               entries, split || room == 0 ? density.staggered() : density.lower, density);
@@ -153,6 +171,6 @@ final class CompactTable {
   }
 
   private CompactShard newShard(int depth) {
-    return new CompactShard(depth, new SlotArray(pool.newRegion(), hasCounter));
+    return new CompactShard(depth, pool.newRegion(), hasCounter);
   }
 }

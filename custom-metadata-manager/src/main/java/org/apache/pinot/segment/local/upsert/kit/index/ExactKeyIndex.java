@@ -18,14 +18,13 @@ import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
  * word 0  the key's hash, which is the key itself for a WORD; for BYTES, 36 bits of hash and the
  *         offset of the bytes
  * word 1  the location; 0 marks an empty slot
- * word 2  the comparison value, or the offset of its bytes
- * then    the rest of a PAIR; then a counter, if the index has one
+ * then    those that the index has of: the rest of a PAIR; the comparison value, or the offset of
+ *         its bytes; a counter
  * </pre>
  *
- * <p>A slot has 24 bytes, or 32 for a PAIR, and shards are 76 to 90% full. Each is a linear-probing
- * table kept in hash order, so a lookup costs about one cache miss, and growing is a sequential
- * copy, which leaves dead entries behind. A shard splits at 1 MiB, which bounds every pause
- * whatever the number of keys.
+ * <p>Shards are 76 to 90% full. Each is a linear-probing table kept in hash order, so a lookup
+ * costs about one cache miss, and growing is a sequential copy, which leaves dead entries behind. A
+ * shard splits at 1 MiB, which bounds every pause whatever the number of keys.
  */
 public final class ExactKeyIndex implements KeyIndex {
   private final PagePool pool;
@@ -40,11 +39,11 @@ public final class ExactKeyIndex implements KeyIndex {
   private final Prefetcher prefetcher = new Prefetcher();
 
   public ExactKeyIndex(
-      PagePool pool, boolean comparisonIsBlob, boolean hasCounter, IndexOwner owner) {
+      PagePool pool, ComparisonForm comparison, boolean hasCounter, IndexOwner owner) {
     this.pool = pool;
     this.owner = owner;
     for (KeyForm form : KeyForm.values()) {
-      SlotFormat format = new SlotFormat(form, comparisonIsBlob, hasCounter);
+      SlotFormat format = new SlotFormat(form, comparison, hasCounter);
       directories.add(new ShardDirectory<>(new Shard[] {new Shard(format, 0, pool)}));
     }
   }
@@ -178,8 +177,10 @@ public final class ExactKeyIndex implements KeyIndex {
         rebuild(directoryOf(key), key.hash(), 1);
         find();
       }
-      shard.reserveSlot();
-      shard.blobs.reserve(blobBytes);
+      shard.slots.reserveGap();
+      if (blobBytes > 0) {
+        shard.blobs.reserve(blobBytes);
+      }
     }
 
     @Override
@@ -203,7 +204,7 @@ public final class ExactKeyIndex implements KeyIndex {
     @Override
     public void relocate(long location) {
       follow();
-      shard.slots.setWord(slot + SlotFormat.LOCATION, location);
+      shard.slots.setLong(slot, SlotFormat.LOCATION, location);
     }
 
     @Override
@@ -215,13 +216,13 @@ public final class ExactKeyIndex implements KeyIndex {
     @Override
     public long counter() {
       follow();
-      return shard.slots.getWord(slot + shard.format.words - 1);
+      return shard.slots.getLong(slot, shard.format.counterAt);
     }
 
     @Override
     public void setCounter(long counter) {
       follow();
-      shard.slots.setWord(slot + shard.format.words - 1, counter);
+      shard.slots.setLong(slot, shard.format.counterAt, counter);
     }
   }
 
@@ -253,7 +254,7 @@ public final class ExactKeyIndex implements KeyIndex {
       entry.shard = shard;
       entry.shiftsSeen = shifts;
       int live = 0;
-      for (int slot = 0; slot < shard.endWord(); slot += shard.format.words) {
+      for (int slot = 0; slot < shard.slots.length(); slot++) {
         long location = shard.locationAt(slot);
         if (location != 0 && owner.isLive(location)) {
           entry.slot = slot;

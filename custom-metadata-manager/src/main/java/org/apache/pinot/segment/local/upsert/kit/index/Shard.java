@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.COMPARISON;
 import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.HASH;
 import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.KEY_OFFSET_MASK;
 import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.LOCATION;
@@ -11,46 +10,44 @@ import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
-import org.apache.pinot.segment.local.upsert.kit.memory.Region;
+import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
 
 /**
- * The keys whose hashes share their first {@code depth} bits, in hash order with gaps. A slot is
- * named by the index of its first word. Probes do not wrap: the last slot is always empty.
+ * The keys whose hashes share their first {@code depth} bits, in hash order with gaps. Probes do
+ * not wrap: the last slot is always empty.
  */
 final class Shard {
-
   private static final int OVERFLOW_SLOTS = 48;
 
   /** No offset. A comparison value that happens to equal it is merely read from its row. */
   private static final long DROPPED = Long.MIN_VALUE + 1;
 
+  /** A location that is never live. Every live one has some of {@link #LIVE_BITS}. */
+  private static final long DEAD = 1;
+
+  private static final long LIVE_BITS = -1L << Character.SIZE;
+
   final SlotFormat format;
   final int depth;
-  final Region slots;
+  final SlotArray slots;
   Blobs blobs;
   boolean isLoose;
   private int homes;
   private int limit;
   private int size;
-  private int endWord;
 
   Shard(SlotFormat format, int depth, PagePool pool) {
     this.format = format;
     this.depth = depth;
-    slots = pool.newRegion();
+    slots = new SlotArray(pool.newRegion(), format.slotBytes(), LOCATION);
     blobs = new Blobs(pool.newRegion());
   }
 
   void allocate(int entries, double load, Density density) {
     isLoose = density == Density.LOOSE;
-    growTo(((long) (entries / load) + OVERFLOW_SLOTS) * format.slotBytes());
-    homes = endWord / format.words - OVERFLOW_SLOTS;
+    slots.ensureLength((int) (entries / load) + OVERFLOW_SLOTS);
+    homes = slots.length() - OVERFLOW_SLOTS;
     limit = Math.max(entries, (int) (homes * density.upper));
-  }
-
-  private void growTo(long bytes) {
-    slots.ensureBytes(bytes);
-    endWord = (int) (slots.bytes() / format.slotBytes()) * format.words;
   }
 
   int size() {
@@ -61,37 +58,36 @@ final class Shard {
     return size >= limit;
   }
 
-  /** The first word after the last whole slot. */
-  int endWord() {
-    return endWord;
-  }
-
   long locationAt(int slot) {
-    return slots.getWord(slot + LOCATION);
+    return slots.getLong(slot, LOCATION);
   }
 
   long hashAt(int slot) {
-    return slots.getWord(slot + HASH) & format.hashMask;
+    return slots.getLong(slot, HASH) & format.hashMask;
   }
 
   int keyOffsetAt(int slot) {
-    return (int) (slots.getWord(slot + HASH) & KEY_OFFSET_MASK);
+    return (int) (slots.getLong(slot, HASH) & KEY_OFFSET_MASK);
   }
 
-  private int comparisonOffsetAt(int slot) {
-    return (int) slots.getWord(slot + COMPARISON);
+  private long comparisonAt(int slot) {
+    return format.hasComparison ? slots.getLong(slot, format.comparisonAt) : DROPPED;
+  }
+
+  private void setComparison(int slot, long word) {
+    if (format.hasComparison) {
+      slots.setLong(slot, format.comparisonAt, word);
+    }
   }
 
   private int homeOf(long hash) {
-    return (int) (((hash << depth >>> Integer.SIZE) * homes) >>> Integer.SIZE) * format.words;
+    return SlotArray.homeOf(hash, depth, homes);
   }
 
-  /** Notes where the key's probe starts, and the next cache line. */
+  /** Notes where the key's probe starts. */
   void touch(EncodedKey key, Prefetcher prefetcher) {
     if (size > 0) {
-      int home = homeOf(key.hash() & format.hashMask);
-      prefetcher.add(slots, home);
-      prefetcher.add(slots, home + 8);
+      prefetcher.add(slots, homeOf(key.hash() & format.hashMask));
     }
   }
 
@@ -101,8 +97,8 @@ final class Shard {
       return ~0;
     }
     long hash = key.hash() & format.hashMask;
-    int slot = homeOf(hash);
-    for (; locationAt(slot) != 0; slot += format.words) {
+    int slot = slots.skipBelow(homeOf(hash), hash);
+    for (; locationAt(slot) != 0; slot++) {
       long slotHash = hashAt(slot);
       if (slotHash == hash && restMatches(slot, key)) {
         return slot;
@@ -115,52 +111,36 @@ final class Shard {
 
   private boolean restMatches(int slot, EncodedKey key) {
     if (format.form == KeyForm.PAIR) {
-      return slots.getWord(slot + SECOND_KEY_WORD) == key.second();
+      return slots.getLong(slot, SECOND_KEY_WORD) == key.second();
     }
     return !format.keyIsBlob() || Arrays.equals(blobs.read(keyOffsetAt(slot)), key.bytes());
   }
 
-  /** Makes sure that the last slot stays empty through one more insertion. */
-  void reserveSlot() {
-    if (size + 1 >= OVERFLOW_SLOTS && locationAt(endWord - 2 * format.words) != 0) {
-      growTo(slots.bytes() + 1);
-    }
-  }
-
   /** Opens a slot at the place that {@link #find} named. Room must be reserved. */
   void insert(int slot, EncodedKey key, ComparisonValue value, long location) {
-    int gap = slot;
-    while (locationAt(gap) != 0) {
-      gap += format.words;
-    }
-    if (gap != slot) {
-      slots.shiftWords(slot, gap, format.words);
-    }
+    slots.open(slot);
     long keyOffset = format.keyIsBlob() ? blobs.append(key.bytes()) : 0;
-    slots.setWord(slot + HASH, (key.hash() & format.hashMask) | keyOffset);
-    slots.setWord(slot + LOCATION, location);
-    slots.setWord(
-        slot + COMPARISON, format.comparisonIsBlob ? blobs.append(value.bytes) : value.word);
+    slots.setLong(slot, HASH, (key.hash() & format.hashMask) | keyOffset);
+    slots.setLong(slot, LOCATION, location);
     if (format.form == KeyForm.PAIR) {
-      slots.setWord(slot + SECOND_KEY_WORD, key.second());
+      slots.setLong(slot, SECOND_KEY_WORD, key.second());
     }
+    setComparison(slot, format.comparisonIsBlob ? blobs.append(value.bytes) : value.word);
     size++;
   }
 
   void update(int slot, ComparisonValue value, long location) {
     long word = value.word;
     if (format.comparisonIsBlob) {
-      word =
-          hasComparison(slot)
-              ? blobs.replace(comparisonOffsetAt(slot), value.bytes)
-              : blobs.append(value.bytes);
+      long old = comparisonAt(slot);
+      word = old != DROPPED ? blobs.replace((int) old, value.bytes) : blobs.append(value.bytes);
     }
-    slots.setWord(slot + LOCATION, location);
-    slots.setWord(slot + COMPARISON, word);
+    slots.setLong(slot, LOCATION, location);
+    setComparison(slot, word);
   }
 
   boolean readComparison(int slot, ComparisonValue out) {
-    out.word = slots.getWord(slot + COMPARISON);
+    out.word = comparisonAt(slot);
     if (format.comparisonIsBlob && out.word != DROPPED) {
       out.bytes = blobs.read((int) out.word);
     }
@@ -168,64 +148,53 @@ final class Shard {
   }
 
   void dropComparison(int slot) {
-    if (format.comparisonIsBlob && hasComparison(slot)) {
-      blobs.discard(comparisonOffsetAt(slot));
+    if (hasComparisonBlob(slot)) {
+      blobs.discard((int) comparisonAt(slot));
     }
-    slots.setWord(slot + COMPARISON, DROPPED);
+    setComparison(slot, DROPPED);
   }
 
-  private boolean hasComparison(int slot) {
-    return slots.getWord(slot + COMPARISON) != DROPPED;
+  private boolean hasComparisonBlob(int slot) {
+    return format.comparisonIsBlob && comparisonAt(slot) != DROPPED;
   }
 
   /** The first slot of the upper half of this shard's hashes. */
   int middleSlot() {
-    int slot = homes == 0 ? 0 : homeOf(Long.MIN_VALUE >>> depth);
-    while (slot < endWord && locationAt(slot) != 0 && hashAt(slot) << depth >= 0) {
-      slot += format.words;
+    int slot = homeOf(Long.MIN_VALUE >>> depth);
+    while (slot < slots.length() && locationAt(slot) != 0 && hashAt(slot) << depth >= 0) {
+      slot++;
     }
     return slot;
   }
 
-  int countLive(int from, int to, IndexOwner owner) {
-    int live = 0;
-    for (int slot = from; slot < to; slot += format.words) {
+  /** Marks the entries that are not live, so that counting and copying need not ask again. */
+  void markDead(IndexOwner owner) {
+    for (int slot = 0; slot < slots.length(); slot++) {
       long location = locationAt(slot);
-      if (location != 0 && owner.isLive(location)) {
-        live++;
+      if (location != 0 && !owner.isLive(location)) {
+        slots.setLong(slot, LOCATION, DEAD);
       }
     }
-    return live;
   }
 
-  /** Fills this empty shard with the live ones among a run of the source's slots. */
-  void fill(Shard source, int from, int to, IndexOwner owner) {
-    int words = format.words;
-    int next = 0;
-    int count = 0;
-    for (int sourceSlot = from; sourceSlot < to; sourceSlot += words) {
-      long location = source.locationAt(sourceSlot);
-      if (location != 0 && (owner == IndexOwner.KEEPS_ALL || owner.isLive(location))) {
-        int slot = Math.max(homeOf(source.hashAt(sourceSlot)), next);
-        next = slot + words;
-        if (next >= endWord) {
-          growTo(slots.bytes() + 1);
-        }
-        slots.copyFewWords(slot, source.slots, sourceSlot, words);
-        count++;
-      }
-    }
-    size = count;
+  int count(int from, int to, boolean dropsDead) {
+    return slots.count(from, to, dropsDead ? LIVE_BITS : -1);
+  }
+
+  /** Fills this empty shard from a run of the source's slots. */
+  void fill(Shard source, int from, int to, boolean dropsDead) {
+    long wanted = dropsDead ? LIVE_BITS : -1;
+    size = slots.fill(source.slots, from, to, wanted, format.hashMask, depth, homes);
   }
 
   /** Gives the slots their own copies of the blobs that they name in the source. */
   void copyBlobs(Blobs source) {
-    for (int slot = 0; source.usedBytes() > 0 && slot < endWord; slot += format.words) {
+    for (int slot = 0; source.usedBytes() > 0 && slot < slots.length(); slot++) {
       if (locationAt(slot) != 0 && format.keyIsBlob()) {
-        slots.setWord(slot + HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
+        slots.setLong(slot, HASH, hashAt(slot) | copyBlob(source, keyOffsetAt(slot)));
       }
-      if (locationAt(slot) != 0 && format.comparisonIsBlob && hasComparison(slot)) {
-        slots.setWord(slot + COMPARISON, copyBlob(source, comparisonOffsetAt(slot)));
+      if (locationAt(slot) != 0 && hasComparisonBlob(slot)) {
+        setComparison(slot, copyBlob(source, (int) comparisonAt(slot)));
       }
     }
   }

@@ -41,11 +41,14 @@ final class ShardRebuild {
    * @param room for how many more entries each must have room
    */
   Shard[] run(int room) {
-    int[] bounds = {0, old.middleSlot(), old.endWord()};
-    boolean countsAreKnown = owner == IndexOwner.KEEPS_ALL && !shouldSplit(old.size());
+    int[] bounds = {0, old.middleSlot(), old.slots.length()};
+    boolean dropsDead = owner != IndexOwner.KEEPS_ALL;
+    if (dropsDead) {
+      old.markDead(owner);
+    }
     int[] halves = {old.size(), 0};
-    if (!countsAreKnown) {
-      Arrays.setAll(halves, i -> old.countLive(bounds[i], bounds[i + 1], owner));
+    if (dropsDead || shouldSplit(old.size())) {
+      Arrays.setAll(halves, i -> old.count(bounds[i], bounds[i + 1], dropsDead));
     }
     int live = halves[0] + halves[1];
     boolean split = shouldSplit(live);
@@ -58,12 +61,8 @@ final class ShardRebuild {
         if (entries > 0) {
           shards[i].allocate(
               entries, split || room == 0 ? density.staggered() : density.lower, density);
+          shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2], dropsDead);
         }
-        shards[i].fill(
-            old,
-            bounds[i],
-            bounds[split ? i + 1 : 2],
-            live < old.size() ? owner : IndexOwner.KEEPS_ALL);
         if (!keepBlobs) {
           shards[i].copyBlobs(old.blobs);
         }

@@ -12,6 +12,11 @@ final class Page {
   @Nullable Region owner;
   int position;
 
+  /** An address one cache line on, wrapping so that it stays in the same page. */
+  static long nextLine(long address) {
+    return (address & -BYTES) | ((address + 64) & (BYTES - 1));
+  }
+
   Page(Slab slab, long address) {
     this.slab = slab;
     this.address = address;

@@ -7,32 +7,25 @@ import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSA
  * released between noting a place and {@link #run}.
  */
 public final class Prefetcher {
-  private final long[] addresses = new long[512];
+  private final long[] addresses = new long[256];
   private int count;
 
   // Written so that the compiler keeps the reads.
   @SuppressWarnings("UnusedVariable")
   private long sum;
 
-  public void add(Region region, int word) {
-    add(region.wordAddress(word));
-  }
-
+  /** Notes the cache line of a slot, and the next one. */
   public void add(SlotArray slots, int slot) {
-    add(slots.addressOf(slot));
-  }
-
-  private void add(long address) {
     if (count == addresses.length) {
       run();
     }
-    addresses[count++] = address;
+    addresses[count++] = slots.addressOf(slot);
   }
 
   public void run() {
     long total = 0;
     for (int i = 0; i < count; i++) {
-      total += UNSAFE.getByte(addresses[i]);
+      total += UNSAFE.getByte(addresses[i]) + UNSAFE.getByte(Page.nextLine(addresses[i]));
     }
     sum = total;
     count = 0;

@@ -48,36 +48,6 @@ public final class Region {
     UNSAFE.putLong(wordAddress(index), value);
   }
 
-  /** Copies three to five words, for which a loop or a call would cost more than the copying. */
-  public void copyFewWords(int to, Region source, int from, int count) {
-    if (Math.max(to & WORD_MASK, from & WORD_MASK) + count > WORD_MASK) {
-      for (int word = 0; word < count; word++) {
-        setWord(to + word, source.getWord(from + word));
-      }
-      return;
-    }
-    long target = wordAddress(to);
-    long origin = source.wordAddress(from);
-    long tail = (count - 2L) << 3;
-    UNSAFE.putLong(target, UNSAFE.getLong(origin));
-    UNSAFE.putLong(target + 8, UNSAFE.getLong(origin + 8));
-    UNSAFE.putLong(target + 16, UNSAFE.getLong(origin + 16));
-    UNSAFE.putLong(target + tail, UNSAFE.getLong(origin + tail));
-    UNSAFE.putLong(target + tail + 8, UNSAFE.getLong(origin + tail + 8));
-  }
-
-  /** Moves the words from {@code from} up to {@code to} towards the end. */
-  public void shiftWords(int from, int to, int distance) {
-    if (from >>> WORD_SHIFT == (to + distance) >>> WORD_SHIFT) {
-      long source = wordAddress(from);
-      UNSAFE.copyMemory(source, source + ((long) distance << 3), (long) (to - from) << 3);
-    } else {
-      for (int index = to - 1; index >= from; index--) {
-        setWord(index + distance, getWord(index));
-      }
-    }
-  }
-
   /** Reads at a byte offset that is a multiple of four. */
   public int getInt(int offset) {
     return UNSAFE.getInt(byteAddress(offset & -Integer.BYTES));
@@ -129,7 +99,7 @@ public final class Region {
     addresses[position] = page.address;
   }
 
-  long wordAddress(int index) {
+  private long wordAddress(int index) {
     return addresses[index >>> WORD_SHIFT] + ((long) (index & WORD_MASK) << 3);
   }
 

@@ -1,14 +1,17 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
 
+import java.util.Objects;
+
 /**
- * Zeroed slots of a word, a short and perhaps an int, packed so that none lies across two pages. As
- * with a {@link Region}, an access out of bounds or after release throws.
+ * Zeroed slots of one size, packed so that none lies across two pages. They are kept in the order
+ * of their first words, with gaps, and the last one is always a gap. Fields are named by their
+ * offsets in bytes. As with a {@link Region}, an access out of bounds or after release throws.
  */
 public final class SlotArray {
-  private static final int SHORT_AT = Long.BYTES;
-  private static final int INT_AT = SHORT_AT + Short.BYTES;
+  private static final int MAX_SLOT_BYTES = 5 * Long.BYTES;
   private static final int RECIPROCAL_SHIFT = 42;
 
   /** A home depends on 20 bits, so that the rest of a word may hold anything. */
@@ -16,62 +19,77 @@ public final class SlotArray {
 
   private final Region region;
   private final int slotBytes;
+  private final int markAt;
   private final int slotsPerPage;
 
   /** Divides by the slots of a page, exactly for every slot below 2^30. */
   private final long reciprocal;
 
-  public SlotArray(Region region, boolean hasInt) {
+  private int length;
+
+  /** No slot from here on is in use. Looking at the last ones would cost a cache miss. */
+  private int used;
+
+  /**
+   * Makes an array with no slots yet.
+   *
+   * @param markAt the field of the word that is 0 only in a gap
+   */
+  public SlotArray(Region region, int slotBytes, int markAt) {
+    checkArgument(markAt >= 0 && markAt + Long.BYTES <= slotBytes && slotBytes <= MAX_SLOT_BYTES);
+    checkArgument(slotBytes <= 2 * Long.BYTES || slotBytes % Long.BYTES == 0);
     this.region = region;
-    slotBytes = slotBytes(hasInt);
+    this.slotBytes = slotBytes;
+    this.markAt = markAt;
     slotsPerPage = Page.BYTES / slotBytes;
     reciprocal = (1L << RECIPROCAL_SHIFT) / slotsPerPage + 1;
   }
 
-  public static int slotBytes(boolean hasInt) {
-    return INT_AT + (hasInt ? Integer.BYTES : 0);
-  }
-
   public int length() {
-    return (int) (region.bytes() >>> Page.SHIFT) * slotsPerPage;
+    return length;
   }
 
   /** Grows by whole pages. If that fails, the content is unchanged. */
   public void ensureLength(int slots) {
-    region.ensureBytes((pageOf(slots - 1) + 1L) << Page.SHIFT);
+    if (slots > length) {
+      int pages = pageOf(slots - 1) + 1;
+      region.ensureBytes((long) pages << Page.SHIFT);
+      length = pages * slotsPerPage;
+    }
   }
 
-  public long getWord(int slot) {
-    return UNSAFE.getLong(addressOf(slot));
+  public long getLong(int slot, int field) {
+    return UNSAFE.getLong(addressOf(slot, field, Long.BYTES));
   }
 
-  public int getShort(int slot) {
-    return UNSAFE.getChar(addressOf(slot) + SHORT_AT);
+  public void setLong(int slot, int field, long value) {
+    UNSAFE.putLong(addressOf(slot, field, Long.BYTES), value);
   }
 
-  public void set(int slot, long word, int shortValue) {
-    long address = addressOf(slot);
-    UNSAFE.putLong(address, word);
-    UNSAFE.putChar(address + SHORT_AT, (char) shortValue);
+  public int getInt(int slot, int field) {
+    return UNSAFE.getInt(addressOf(slot, field, Integer.BYTES));
   }
 
-  public int getInt(int slot) {
-    return UNSAFE.getInt(intAddressOf(slot));
+  public void setInt(int slot, int field, int value) {
+    UNSAFE.putInt(addressOf(slot, field, Integer.BYTES), value);
   }
 
-  public void setInt(int slot, int value) {
-    UNSAFE.putInt(intAddressOf(slot), value);
+  public char getChar(int slot, int field) {
+    return UNSAFE.getChar(addressOf(slot, field, Character.BYTES));
   }
 
-  /** The first slot from this one on whose word is 0, or is not below the limit when unsigned. */
+  public void setChar(int slot, int field, char value) {
+    UNSAFE.putChar(addressOf(slot, field, Character.BYTES), value);
+  }
+
+  /** From this slot on, the first whose first word is 0, or not below the limit when unsigned. */
   public int skipBelow(int from, long limit) {
     // Less one, 0 is the highest word.
     long flippedLimit = limit - 1 + Long.MIN_VALUE;
     int slot = from;
     while (limit != 0) {
-      int page = pageOf(slot);
-      int end = (page + 1) * slotsPerPage;
-      for (long at = addressOf(slot, page); slot < end; slot++, at += slotBytes) {
+      int end = (pageOf(slot) + 1) * slotsPerPage;
+      for (long at = addressOf(slot); slot < end; slot++, at += slotBytes) {
         if (UNSAFE.getLong(at) - 1 + Long.MIN_VALUE >= flippedLimit) {
           return slot;
         }
@@ -80,23 +98,28 @@ public final class SlotArray {
     return slot;
   }
 
-  /** Moves the slots from this one up to the next whose word is 0 one place on. */
+  /** Gets the memory that the next {@link #open} may need. */
+  public void reserveGap() {
+    ensureLength(used + 2);
+  }
+
+  /** Moves the slots from this one up to the next gap one place on. */
   public void open(int slot) {
-    int page = pageOf(slot);
-    long start = addressOf(slot, page);
-    long last = addressOf((page + 1) * slotsPerPage - 1, page);
-    long gap = start;
-    while (gap < last && UNSAFE.getLong(gap) != 0) {
-      gap += slotBytes;
+    int last = (pageOf(slot) + 1) * slotsPerPage - 1;
+    long start = addressOf(slot);
+    long at = start;
+    int gap = slot;
+    for (; gap < last && UNSAFE.getLong(at + markAt) != 0; gap++) {
+      at += slotBytes;
     }
-    if (UNSAFE.getLong(gap) != 0) {
-      int next = (page + 1) * slotsPerPage;
-      open(next);
-      copy(gap, addressOf(next));
+    if (UNSAFE.getLong(at + markAt) != 0) {
+      open(gap + 1);
+      UNSAFE.copyMemory(at, addressOf(gap + 1), slotBytes);
     }
-    if (gap > start) {
-      UNSAFE.copyMemory(start, start + slotBytes, gap - start);
+    if (gap > slot) {
+      UNSAFE.copyMemory(null, start, null, start + slotBytes, at - start);
     }
+    used = Math.max(used, gap + 1);
   }
 
   /** Spreads words evenly over this many slots, by the bits after the first that they share. */
@@ -104,17 +127,32 @@ public final class SlotArray {
     return (int) (((word << sharedBits >>> HOME_SHIFT) * homes) >>> (Long.SIZE - HOME_SHIFT));
   }
 
+  /** Counts the slots of a run whose marks have any of the wanted bits. */
+  public int count(int from, int to, long wanted) {
+    int count = 0;
+    for (int slot = from; slot < to; ) {
+      int end = Math.min(to, (pageOf(slot) + 1) * slotsPerPage);
+      for (long at = addressOf(slot) + markAt; slot < end; slot++, at += slotBytes) {
+        count -= (int) allOnesUnlessZero(UNSAFE.getLong(at) & wanted);
+      }
+    }
+    return count;
+  }
+
   /**
    * Fills these empty slots with a run of the source's, each at its home or as soon after as their
-   * order allows. The last slot stays empty. This is most of the cost of growing, so it keeps to
-   * locals.
+   * order allows. This is most of the cost of growing, so it keeps to locals, and it copies a slot
+   * that is left out as zeros, because a branch on that could not be predicted.
    *
-   * @param wanted a word without any of these bits is left out
+   * @param wanted a slot whose mark has none of these bits is left out
+   * @param hashMask the bits of a first word that its home may depend on
    * @return how many were copied
    */
-  public int fill(SlotArray source, int from, int to, int sharedBits, int homes, long wanted) {
+  public int fill(
+      SlotArray source, int from, int to, long wanted, long hashMask, int sharedBits, int homes) {
+    checkArgument(source.slotBytes == slotBytes);
     int width = slotBytes;
-    int tail = width - Long.BYTES;
+    int mark = markAt;
     int next = 0;
     int count = 0;
     int pageEnd = 0;
@@ -122,51 +160,57 @@ public final class SlotArray {
     for (int slot = from; slot < to; ) {
       int end = Math.min(to, (pageOf(slot) + 1) * slotsPerPage);
       for (long at = source.addressOf(slot); slot < end; slot++, at += width) {
-        long word = UNSAFE.getLong(at);
-        if ((word & wanted) != 0) {
-          next = Math.max(homeOf(word, sharedBits, homes), next);
-          if (next >= pageEnd) {
-            ensureLength(next + 2);
-            pageEnd = Math.min((pageOf(next) + 1) * slotsPerPage, length() - 1);
-            base = addressOf(next) - (long) next * width;
-          }
-          long target = base + (long) next++ * width;
-          UNSAFE.putLong(target, word);
-          UNSAFE.putLong(target + tail, UNSAFE.getLong(at + tail));
-          count++;
+        long keep = allOnesUnlessZero(UNSAFE.getLong(at + mark) & wanted);
+        next = Math.max(homeOf(UNSAFE.getLong(at) & hashMask, sharedBits, homes), next);
+        if (next >= pageEnd) {
+          ensureLength(next + 2);
+          pageEnd = Math.min((pageOf(next) + 1) * slotsPerPage, length - 1);
+          base = addressOf(next) - (long) next * width;
         }
+        copyMasked(at, base + (long) next * width, width, keep);
+        next -= (int) keep;
+        count -= (int) keep;
       }
     }
+    used = next;
     return count;
   }
 
   public void release() {
+    length = 0;
     region.release();
   }
 
-  /** Two words that overlap cover a slot of either size. */
-  private void copy(long from, long to) {
-    int tail = slotBytes - Long.BYTES;
-    UNSAFE.putLong(to, UNSAFE.getLong(from));
-    UNSAFE.putLong(to + tail, UNSAFE.getLong(from + tail));
+  private static long allOnesUnlessZero(long word) {
+    return (word | -word) >> (Long.SIZE - 1);
   }
 
-  private long intAddressOf(int slot) {
-    if (slotBytes == INT_AT) {
-      throw new IllegalStateException("These slots have no int");
+  /** The last word may overlap the first. A loop would cost more than the copying. */
+  private static void copyMasked(long from, long to, int width, long mask) {
+    int tail = width - Long.BYTES;
+    UNSAFE.putLong(to, UNSAFE.getLong(from) & mask);
+    UNSAFE.putLong(to + tail, UNSAFE.getLong(from + tail) & mask);
+    if (width > 16) {
+      UNSAFE.putLong(to + 8, UNSAFE.getLong(from + 8) & mask);
     }
-    return addressOf(slot) + INT_AT;
+    if (width > 24) {
+      UNSAFE.putLong(to + 16, UNSAFE.getLong(from + 16) & mask);
+    }
+    if (width > 32) {
+      UNSAFE.putLong(to + 24, UNSAFE.getLong(from + 24) & mask);
+    }
   }
 
   private int pageOf(int slot) {
     return (int) ((slot * reciprocal) >> RECIPROCAL_SHIFT);
   }
 
-  long addressOf(int slot) {
-    return addressOf(slot, pageOf(slot));
+  private long addressOf(int slot, int field, int bytes) {
+    return addressOf(slot) + Objects.checkIndex(field, slotBytes - bytes + 1);
   }
 
-  private long addressOf(int slot, int page) {
+  long addressOf(int slot) {
+    int page = pageOf(slot);
     return region.addressOfPage(page) + (long) (slot - page * slotsPerPage) * slotBytes;
   }
 }

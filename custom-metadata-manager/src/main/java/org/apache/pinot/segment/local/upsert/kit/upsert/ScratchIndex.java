@@ -41,7 +41,7 @@ final class ScratchIndex implements AutoCloseable {
   ScratchIndex(UpsertTable table) {
     pool = new PagePool(table.budget);
     comparisons = table.columns.comparisons();
-    index = new ExactKeyIndex(pool, comparisons.isBlob(), false, IndexOwner.KEEPS_ALL);
+    index = new ExactKeyIndex(pool, comparisons.form(), false, IndexOwner.KEEPS_ALL);
     entry = index.newEntry();
   }
 

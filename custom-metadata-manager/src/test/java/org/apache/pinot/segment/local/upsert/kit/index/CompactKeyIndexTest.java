@@ -8,8 +8,8 @@ class CompactKeyIndexTest extends KeyIndexContract {
   }
 
   @Override
-  KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner) {
-    return new CompactKeyIndex(pages, comparisonIsBlob, true, fingerprintBits(), owner);
+  KeyIndex newIndex(PagePool pages, ComparisonForm comparison, IndexOwner owner) {
+    return new CompactKeyIndex(pages, comparison, true, fingerprintBits(), owner);
   }
 
   @Override

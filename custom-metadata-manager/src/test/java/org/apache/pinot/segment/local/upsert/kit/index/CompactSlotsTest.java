@@ -20,7 +20,7 @@ class CompactSlotsTest implements IndexOwner {
       new MemoryBudget(MemoryBudget.UNLIMITED, MemoryBudget.UNLIMITED, Path.of("unused"));
   private final PagePool pool = new PagePool(budget);
   private final KeyIndex index =
-      new CompactKeyIndex(pool, false, false, CompactKeyIndex.FINGERPRINT_BITS, this);
+      new CompactKeyIndex(pool, ComparisonForm.WORD, false, CompactKeyIndex.FINGERPRINT_BITS, this);
   private final IndexEntry entry = index.newEntry();
   private final EncodedKey key = new EncodedKey();
   private long oldestLive = 1;

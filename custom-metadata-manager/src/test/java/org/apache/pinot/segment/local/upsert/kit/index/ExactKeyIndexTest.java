@@ -4,8 +4,8 @@ import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 
 class ExactKeyIndexTest extends KeyIndexContract {
   @Override
-  KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner) {
-    return new ExactKeyIndex(pages, comparisonIsBlob, true, owner);
+  KeyIndex newIndex(PagePool pages, ComparisonForm comparison, IndexOwner owner) {
+    return new ExactKeyIndex(pages, comparison, true, owner);
   }
 
   @Override

@@ -48,7 +48,7 @@ abstract class KeyIndexContract implements IndexOwner {
   private IndexEntry entry;
   private KeyForm form;
 
-  abstract KeyIndex newIndex(PagePool pages, boolean comparisonIsBlob, IndexOwner owner);
+  abstract KeyIndex newIndex(PagePool pages, ComparisonForm comparison, IndexOwner owner);
 
   abstract boolean readsValuesFromRows();
 
@@ -78,7 +78,7 @@ abstract class KeyIndexContract implements IndexOwner {
     form = keyForm;
     budget = new MemoryBudget(limit, MemoryBudget.UNLIMITED, directory.resolve("spill"));
     pool = new PagePool(budget);
-    index = newIndex(pool, blobs, this);
+    index = newIndex(pool, blobs ? ComparisonForm.BYTES : ComparisonForm.WORD, this);
     entry = index.newEntry();
   }
 

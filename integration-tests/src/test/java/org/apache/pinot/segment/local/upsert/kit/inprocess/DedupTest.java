@@ -103,6 +103,19 @@ class DedupTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void ofOneSegmentsKeysOnlyTheOldOnesExpire(int layout) {
+    try (EmbeddedTable table = clicks().upsert("metadataTTL", 100).layout(layout).open(directory)) {
+      send(table, "id", "old", "ts", 1000);
+      send(table, "id", "young", "ts", 1090);
+      table.commit();
+      List.of("new", "old", "young").forEach(id -> send(table, "id", id, "ts", 1150));
+
+      assertThat(ids(table)).containsExactly("new", "old", "old", "young");
+    }
+  }
+
   @Test
   void aSegmentIsDroppedWithoutReadingItsRows() throws IllegalAccessException {
     try (EmbeddedTable table = clicks().layout(1).open(directory)) {
@@ -114,6 +127,25 @@ class DedupTest {
 
       assertThat(table.keyCount()).isZero();
       assertThat(table.ingest(row("id", "a", "ts", 1)).rowsWritten()).isOne();
+    }
+  }
+
+  /** Such an index holds no times, so it has to read them from the rows. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void withoutATtlTheNewestRowOfAKeyStillHoldsIt(int layout) {
+    TestTable definition = clicks().layout(layout);
+    try (EmbeddedTable table = clicks().upsert("metadataTTL", 100).layout(layout).open(directory)) {
+      send(table, "id", "a", "ts", 1000);
+      String older = table.commit();
+      send(table, "id", "b", "ts", 2000);
+      send(table, "id", "a", "ts", 2000);
+      String newer = table.commit();
+      table.restart(List.of(newer, older), definition.kit());
+
+      table.drop(older);
+
+      assertThat(table.ingest(row("id", "a", "ts", 3000)).rowsWritten()).isZero();
     }
   }
 
