@@ -154,6 +154,7 @@ final class CompactEntry implements IndexEntry {
         whole.setCounter(shard.counterAt(slot));
       }
       table.relocate(shard, slot, 0);
+      shard.vacated++;
       slot = -1;
     }
     if (!isWhole) {

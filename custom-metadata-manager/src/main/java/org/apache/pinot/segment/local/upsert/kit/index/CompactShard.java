@@ -24,6 +24,9 @@ final class CompactShard {
 
   boolean isLoose;
 
+  /** Slots whose keys have come to be held whole since room was last made, and will want them. */
+  int vacated;
+
   private int homes;
   private int limit;
   private int size;

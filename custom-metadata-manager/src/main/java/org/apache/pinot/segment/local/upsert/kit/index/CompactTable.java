@@ -75,17 +75,20 @@ final class CompactTable {
 
   /**
    * Starts to make room for entries that will come in the order of their hashes. Shards that grew
-   * only as they filled would have all of them crowded at one end.
+   * only as they filled would have all of them crowded at one end. A key that returns to the slot
+   * which it vacated needs no room.
    */
   BooleanSupplier makeRoom(long entries) {
     long[] next = {0};
     return () -> {
       long fingerprint = next[0];
       CompactShard shard = shardOf(fingerprint);
-      int room = (int) Math.min(entries >> shard.depth, 2 * SPLIT_ENTRIES);
-      if (!shard.hasRoomFor(room) || entries >> shard.depth > room) {
+      long share = entries >> shard.depth;
+      int room = (int) Math.min(share, 2 * SPLIT_ENTRIES);
+      if (!shard.hasRoomFor(room - shard.vacated) || share > room) {
         rebuild(fingerprint, room, hasDeadSlots.getAsBoolean());
       }
+      shard.vacated = 0;
       if (shardOf(fingerprint).depth > shard.depth) {
         // Each half may have to split again.
         return true;

@@ -21,8 +21,8 @@ class CompactSlotsTest implements IndexOwner {
   private final PagePool pool = new PagePool(budget);
   private final KeyIndex index =
       new CompactKeyIndex(pool, ComparisonForm.WORD, false, CompactKeyIndex.FINGERPRINT_BITS, this);
-  private final IndexEntry entry = index.newEntry();
   private final EncodedKey key = new EncodedKey();
+  private IndexEntry entry = index.newEntry();
   private long oldestLive = 1;
   private boolean isConsuming;
 
@@ -67,6 +67,24 @@ class CompactSlotsTest implements IndexOwner {
     assertThat(
             IntStream.range(0, KEYS).filter(doc -> entry.seek(keyOf(doc, key)) != (1L << 32 | doc)))
         .isEmpty();
+  }
+
+  @Test
+  void roomIsMadeOnlyForKeysThatLeftNoSlotBehind() {
+    CompactTable table =
+        new CompactTable(pool, false, CompactKeyIndex.FINGERPRINT_BITS, this, () -> true);
+    KeyIndex whole = new ExactKeyIndex(pool, ComparisonForm.WORD, false, this);
+    entry = new CompactEntry(table, whole, this, false);
+    IntStream.range(0, 50_000).forEach(doc -> put(doc, 1));
+    isConsuming = true;
+    IntStream.range(0, 20_000).forEach(doc -> put(doc, 2));
+    CompactShard shard = table.shardOf(0);
+
+    KeyIndexContract.repeat(table.makeRoom(20_000));
+    assertThat(table.shardOf(0)).isSameAs(shard);
+
+    KeyIndexContract.repeat(table.makeRoom(40_000));
+    assertThat(table.shardOf(0).hasRoomFor(40_000)).isTrue();
   }
 
   @Test
