@@ -113,10 +113,7 @@ public final class Report {
       for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
         for (Manager manager : LAYOUTS) {
           scenario(Scenario.DEDUP, workload, manager, HEAP_GIGABYTES);
-          Forks.scenario(Scenario.DEDUP_WITH_TTL, workload, manager, HEAP_GIGABYTES)
-              .forEach(
-                  (name, samples) ->
-                      table.add(name + ": " + workload.label + ", TTL", manager, samples));
+          scenario(Scenario.DEDUP_WITH_TTL, workload, manager, HEAP_GIGABYTES, ", TTL");
         }
       }
     }
@@ -175,7 +172,14 @@ public final class Report {
 
   private void scenario(Scenario scenario, Workload workload, Manager manager, int heapGigabytes)
       throws IOException, InterruptedException {
+    scenario(scenario, workload, manager, heapGigabytes, "");
+  }
+
+  private void scenario(
+      Scenario scenario, Workload workload, Manager manager, int heapGigabytes, String variant)
+      throws IOException, InterruptedException {
+    String label = workload.label + variant;
     Forks.scenario(scenario, workload, manager, heapGigabytes)
-        .forEach((name, samples) -> table.add(name + ": " + workload.label, manager, samples));
+        .forEach((name, samples) -> table.add(name + ": " + label, manager, samples));
   }
 }
