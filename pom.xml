@@ -5,7 +5,7 @@
 
   <groupId>org.apache.pinot.upsertkit</groupId>
   <artifactId>pinot-upsert-kit-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Pinot Upsert Kit</name>
   <description>An off-heap key index and rich merge rules for Apache Pinot's upsert tables.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.apache.pinot.upsertkit</groupId>
     <artifactId>pinot-upsert-kit-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>custom-metadata-manager</artifactId>
   <description>The off-heap key index and the two Pinot managers.</description>

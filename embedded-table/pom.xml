@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.apache.pinot.upsertkit</groupId>
     <artifactId>pinot-upsert-kit-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>embedded-table</artifactId>
   <description>An upsert table in process, on Pinot's own classes.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.apache.pinot.upsertkit</groupId>
     <artifactId>pinot-upsert-kit-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>plugins-dist</artifactId>
   <description>The plugin's one jar, and its archive.</description>
