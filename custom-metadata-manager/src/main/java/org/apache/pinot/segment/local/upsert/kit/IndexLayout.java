@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit;
 
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.index.ExactKeyIndex;
@@ -17,6 +18,7 @@ import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 public final class IndexLayout implements IndexKind {
   private static final int BYTES_PER_COMPARISON_COLUMN = 12;
 
+  private final KeyHash hash;
   private final KeyForm form;
   private final boolean packsUuids;
   private final ComparisonForm comparison;
@@ -34,6 +36,7 @@ public final class IndexLayout implements IndexKind {
     this.compact = compact;
     this.fingerprintBits = fingerprintBits;
     KeyEncoder encoder = columns.newKeyEncoder();
+    hash = columns.keyHash();
     form = encoder.form();
     packsUuids = encoder.packsUuids();
     this.comparison = comparison;
@@ -44,7 +47,7 @@ public final class IndexLayout implements IndexKind {
   @Override
   public KeyIndex newIndex(PagePool pool, IndexOwner owner) {
     return compact
-        ? new CompactKeyIndex(pool, comparison, hasCounter, fingerprintBits, owner)
+        ? new CompactKeyIndex(pool, hash, comparison, hasCounter, fingerprintBits, owner)
         : new ExactKeyIndex(pool, comparison, hasCounter, owner);
   }
 

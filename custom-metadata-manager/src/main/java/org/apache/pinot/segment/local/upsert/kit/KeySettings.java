@@ -3,6 +3,8 @@ package org.apache.pinot.segment.local.upsert.kit;
 import com.google.common.primitives.Ints;
 import java.io.File;
 import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
@@ -22,6 +24,7 @@ public final class KeySettings {
   private static final String SERVER_CACHE_LIMIT = "kit.valueCache.maxMemory";
   private static final long DEFAULT_CACHE_LIMIT = 256L << 20;
   private static final String SERVER_FINGERPRINT_BITS = "kit.index.fingerprintBits";
+  private static final String SERVER_SEED = "kit.index.seed";
   private static final String DEFAULT_SPILL_DIR = "upsert-kit-spill";
 
   public final IndexedColumns columns;
@@ -62,6 +65,11 @@ public final class KeySettings {
             hasCounter,
             settings.compactIndex,
             Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
+  }
+
+  /** A new seed each time, so that no set of keys collides everywhere. Only tests name one. */
+  public static KeyHash newKeyHash(PinotConfiguration server) {
+    return new KeyHash(server.getProperty(SERVER_SEED, ThreadLocalRandom.current().nextLong()));
   }
 
   private static OptionalLong size(PinotConfiguration server, String key, Problems problems) {

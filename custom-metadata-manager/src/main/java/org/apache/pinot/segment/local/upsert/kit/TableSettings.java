@@ -56,7 +56,8 @@ public final class TableSettings {
                 upsert.getHashFunction(),
                 schema,
                 comparisonColumns,
-                upsert.getDeleteRecordColumn()),
+                upsert.getDeleteRecordColumn(),
+                KeySettings.newKeyHash(server)),
             /* holdsComparisons= */ true,
             upsert.isEnableDeletedKeysCompactionConsistency(),
             FutureLimit.of(

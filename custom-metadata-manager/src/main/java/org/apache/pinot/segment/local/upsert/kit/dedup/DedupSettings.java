@@ -65,7 +65,8 @@ public final class DedupSettings {
     keys =
         new KeySettings(
             settings,
-            new IndexedColumns(dedup.getHashFunction(), schema, order, null),
+            new IndexedColumns(
+                dedup.getHashFunction(), schema, order, null, KeySettings.newKeyHash(server)),
             /* holdsComparisons= */ ttl > 0,
             /* hasCounter= */ false,
             FutureLimit.of(settings, ttl > 0 ? time : null, problems),

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 
@@ -30,6 +31,7 @@ public final class CompactKeyIndex implements KeyIndex {
   public static final int FINGERPRINT_BITS = Long.SIZE - LocationBlocks.NUMBER_BITS;
 
   private final IndexOwner owner;
+  private final KeyHash hash;
   private final boolean hasCounter;
   private final ExactKeyIndex wholeKeys;
   private final CompactTable table;
@@ -41,11 +43,13 @@ public final class CompactKeyIndex implements KeyIndex {
    */
   public CompactKeyIndex(
       PagePool pool,
+      KeyHash hash,
       ComparisonForm comparison,
       boolean hasCounter,
       int fingerprintBits,
       IndexOwner owner) {
     this.owner = owner;
+    this.hash = hash;
     this.hasCounter = hasCounter;
     wholeKeys = new ExactKeyIndex(pool, comparison, hasCounter, new AlwaysAsked(owner));
     table =
@@ -131,7 +135,7 @@ public final class CompactKeyIndex implements KeyIndex {
   }
 
   private void moveToTable(IndexEntry whole) {
-    long fingerprint = table.fingerprintOf(wholeKeys.hashOf(whole));
+    long fingerprint = table.fingerprintOf(wholeKeys.hashOf(whole, hash));
     table.reserve(table.shardOf(fingerprint), fingerprint);
     CompactShard shard = table.shardOf(fingerprint);
     int slot = table.insert(shard, shard.first(fingerprint), fingerprint, whole.location());

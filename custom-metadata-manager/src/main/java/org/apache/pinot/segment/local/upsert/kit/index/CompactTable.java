@@ -155,7 +155,9 @@ final class CompactTable {
         int entries = split ? halves[i] + (room + 1) / 2 : live + room;
         if (entries > 0) {
           shards[i].allocate(
-              entries, split || room == 0 ? density.staggered() : density.lower, density);
+              entries,
+              split || room == 0 ? density.staggered(fingerprint + i) : density.lower,
+              density);
           shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2]);
         }
       }

@@ -1,6 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
-import java.util.concurrent.ThreadLocalRandom;
+import it.unimi.dsi.fastutil.HashCommon;
 
 /** How full shards are kept. A shard grows when it reaches the upper load, to the lower one. */
 enum Density {
@@ -23,7 +23,8 @@ enum Density {
   }
 
   /** Shards fill at one rate; starting at different loads keeps them from all growing at once. */
-  double staggered() {
-    return ThreadLocalRandom.current().nextDouble(lower, upper);
+  double staggered(long hash) {
+    double position = (HashCommon.murmurHash3(hash + 1) >>> 11) * 0x1p-53;
+    return lower + position * (upper - lower);
   }
 }

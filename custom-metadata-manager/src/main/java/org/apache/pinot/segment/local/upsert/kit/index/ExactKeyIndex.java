@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 
@@ -102,14 +103,11 @@ public final class ExactKeyIndex implements KeyIndex {
   }
 
   /** The hash of the key that a walk of this index is visiting. */
-  long hashOf(IndexEntry visited) {
+  long hashOf(IndexEntry visited, KeyHash hash) {
     Handle entry = (Handle) visited;
-    if (!entry.shard.format.keyIsBlob()) {
-      return entry.shard.hashAt(entry.slot);
-    }
-    EncodedKey key = new EncodedKey();
-    key.setBytes(entry.shard.blobs.read(entry.shard.keyOffsetAt(entry.slot)));
-    return key.hash();
+    return entry.shard.format.keyIsBlob()
+        ? hash.of(entry.shard.blobs.read(entry.shard.keyOffsetAt(entry.slot)))
+        : entry.shard.hashAt(entry.slot);
   }
 
   private ShardDirectory<Shard> directoryOf(EncodedKey key) {
@@ -119,7 +117,7 @@ public final class ExactKeyIndex implements KeyIndex {
   private void rebuild(ShardDirectory<Shard> directory, long hash, int room) {
     Shard old = directory.shardOf(hash);
     IndexOwner filter = size > owner.liveEntries() ? owner : IndexOwner.KEEPS_ALL;
-    Shard[] replacements = new ShardRebuild(old, pool, filter, density).run(room);
+    Shard[] replacements = new ShardRebuild(old, pool, filter, density).run(room, hash);
     directory.replace(hash, old.depth, replacements);
     size += Arrays.stream(replacements).mapToInt(Shard::size).sum() - old.size();
     shifts++;

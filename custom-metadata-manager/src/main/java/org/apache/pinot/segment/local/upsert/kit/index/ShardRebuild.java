@@ -39,8 +39,9 @@ final class ShardRebuild {
    * Returns the shards that take the old one's place, in hash order, and releases it.
    *
    * @param room for how many more entries each must have room
+   * @param hash that of any key of the shard
    */
-  Shard[] run(int room) {
+  Shard[] run(int room, long hash) {
     int[] bounds = {0, old.middleSlot(), old.slots.length()};
     boolean dropsDead = owner != IndexOwner.KEEPS_ALL;
     if (dropsDead) {
@@ -60,7 +61,7 @@ final class ShardRebuild {
         int entries = room + (split ? halves[i] : live);
         if (entries > 0) {
           shards[i].allocate(
-              entries, split || room == 0 ? density.staggered() : density.lower, density);
+              entries, split || room == 0 ? density.staggered(hash + i) : density.lower, density);
           shards[i].fill(old, bounds[i], bounds[split ? i + 1 : 2], dropsDead);
         }
         if (!keepBlobs) {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The columns that decide which row a key has, and how their values are encoded. */
 public final class IndexedColumns {
   private final HashFunction hashFunction;
+  private final KeyHash keyHash;
   private final List<String> key;
   private final List<DataType> keyTypes;
   private final List<String> comparison;
@@ -23,7 +25,9 @@ public final class IndexedColumns {
       HashFunction hashFunction,
       Schema schema,
       List<String> comparisonColumns,
-      @Nullable String deleteColumn) {
+      @Nullable String deleteColumn,
+      KeyHash keyHash) {
+    this.keyHash = keyHash;
     this.hashFunction = hashFunction;
     key = List.copyOf(schema.getPrimaryKeyColumns());
     keyTypes = typesOf(key, schema);
@@ -42,12 +46,16 @@ public final class IndexedColumns {
     return hashFunction;
   }
 
+  public KeyHash keyHash() {
+    return keyHash;
+  }
+
   public List<String> key() {
     return key;
   }
 
   public KeyEncoder newKeyEncoder() {
-    return KeyEncoder.of(hashFunction, keyTypes);
+    return KeyEncoder.of(hashFunction, keyTypes, keyHash);
   }
 
   /** Empty for an OFFLINE table that orders rows by their segments' creation times. */

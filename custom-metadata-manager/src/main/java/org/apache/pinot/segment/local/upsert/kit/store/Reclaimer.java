@@ -1,9 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -22,8 +18,6 @@ final class Reclaimer {
 
   private static final long QUIET_MILLIS = 2000;
 
-  private static final Executor BACKGROUND = BackgroundThread.named("upsert-kit-reclaim");
-
   private final KeyStore store;
   private final KeyIndex index;
   private final PagePool pool;
@@ -41,10 +35,11 @@ final class Reclaimer {
     if (!store.isStopped()
         && index.isWorthScanning(store.keyCount())
         && queued.compareAndSet(false, true)) {
-      BACKGROUND.execute(
+      BackgroundThread.later(
+          0,
           () -> {
             queued.set(false);
-            untilStopped(() -> walk(entry -> {}));
+            store.unlessStopped(() -> walk(entry -> {}));
           });
     }
   }
@@ -52,8 +47,8 @@ final class Reclaimer {
   void trimOnceQuiet() {
     if (trimIsDue.compareAndSet(false, true)) {
       long changes = store.segmentChanges();
-      CompletableFuture.delayedExecutor(QUIET_MILLIS, TimeUnit.MILLISECONDS, BACKGROUND)
-          .execute(() -> untilStopped(() -> trimUnlessBusy(changes)));
+      BackgroundThread.later(
+          QUIET_MILLIS, () -> store.unlessStopped(() -> trimUnlessBusy(changes)));
     }
   }
 
@@ -65,14 +60,6 @@ final class Reclaimer {
     } else {
       runInSteps(store.call(index::trim));
       returnIdleMemory();
-    }
-  }
-
-  private static void untilStopped(Runnable work) {
-    try {
-      work.run();
-    } catch (CancellationException e) {
-      LOGGER.debug("The table stopped while its index was reclaimed", e);
     }
   }
 

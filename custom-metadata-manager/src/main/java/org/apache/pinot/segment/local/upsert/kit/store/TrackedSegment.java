@@ -124,4 +124,15 @@ public final class TrackedSegment {
       segment = null;
     }
   }
+
+  /** By its number, so that sets of segments have the same order in every run. */
+  @Override
+  public int hashCode() {
+    return number;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
 }

@@ -1,7 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 import it.unimi.dsi.fastutil.objects.Reference2ObjectArrayMap;
-import it.unimi.dsi.fastutil.objects.ReferenceOpenHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +20,7 @@ final class Bitmaps implements MoveListener {
   private final PinotHost host;
 
   /** The segments whose snapshots are out of date. */
-  private final Set<TrackedSegment> changed = new ReferenceOpenHashSet<>();
+  private final Set<TrackedSegment> changed = new ObjectOpenHashSet<>();
 
   private final Map<TrackedSegment, WithheldRows> withheld = new Reference2ObjectArrayMap<>();
 

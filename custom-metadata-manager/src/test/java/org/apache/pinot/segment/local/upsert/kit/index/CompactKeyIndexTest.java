@@ -9,7 +9,7 @@ class CompactKeyIndexTest extends KeyIndexContract {
 
   @Override
   KeyIndex newIndex(PagePool pages, ComparisonForm comparison, IndexOwner owner) {
-    return new CompactKeyIndex(pages, comparison, true, fingerprintBits(), owner);
+    return new CompactKeyIndex(pages, HASH, comparison, true, fingerprintBits(), owner);
   }
 
   @Override

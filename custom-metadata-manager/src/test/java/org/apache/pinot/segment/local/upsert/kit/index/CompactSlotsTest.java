@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.junit.jupiter.api.AfterEach;
@@ -14,13 +15,15 @@ import org.junit.jupiter.api.Test;
 
 /** What only the compact index promises. Here a row's key is its doc id. */
 class CompactSlotsTest implements IndexOwner {
+  private static final KeyHash HASH = new KeyHash(1);
   private static final int KEYS = 1_000_000;
 
   private final MemoryBudget budget =
       new MemoryBudget(MemoryBudget.UNLIMITED, MemoryBudget.UNLIMITED, Path.of("unused"));
   private final PagePool pool = new PagePool(budget);
   private final KeyIndex index =
-      new CompactKeyIndex(pool, ComparisonForm.WORD, false, CompactKeyIndex.FINGERPRINT_BITS, this);
+      new CompactKeyIndex(
+          pool, HASH, ComparisonForm.WORD, false, CompactKeyIndex.FINGERPRINT_BITS, this);
   private final EncodedKey key = new EncodedKey();
   private IndexEntry entry = index.newEntry();
   private long oldestLive = 1;
@@ -108,7 +111,7 @@ class CompactSlotsTest implements IndexOwner {
   }
 
   private static EncodedKey keyOf(int doc, EncodedKey out) {
-    out.setBytes(("a key that is longer than a slot " + doc).getBytes(StandardCharsets.UTF_8));
+    HASH.bytes(("a key that is longer than a slot " + doc).getBytes(StandardCharsets.UTF_8), out);
     return out;
   }
 

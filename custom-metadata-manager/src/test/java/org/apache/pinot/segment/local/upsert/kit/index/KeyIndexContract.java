@@ -17,6 +17,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every kind of index must do. Each kind's test extends this. */
 abstract class KeyIndexContract implements IndexOwner {
+  static final KeyHash HASH = new KeyHash(1);
   private static final long DEAD = 1;
   private static final int SEGMENTS = 4;
 
@@ -153,7 +155,7 @@ abstract class KeyIndexContract implements IndexOwner {
   @Test
   void aKeyPastTheLimitIsRefused() {
     open(KeyForm.BYTES, false, MemoryBudget.UNLIMITED);
-    key.setBytes(new byte[(1 << 20) + 1]);
+    HASH.bytes(new byte[(1 << 20) + 1], key);
     entry.seek(key);
     assertThatThrownBy(() -> entry.put(value, newRow(0, 1))).hasMessageContaining("1048576 bytes");
     assertThat(index.size()).isZero();
@@ -173,7 +175,7 @@ abstract class KeyIndexContract implements IndexOwner {
     open(KeyForm.WORD, blobs, MemoryBudget.UNLIMITED);
     long first = put(-1);
     EncodedKey held = new EncodedKey();
-    held.setWord(-1);
+    HASH.word(-1, held);
     IndexEntry holder = index.newEntry();
     holder.seek(held);
     IntStream.range(0, 100_000).forEach(number -> put(number));
@@ -217,11 +219,11 @@ abstract class KeyIndexContract implements IndexOwner {
 
   private EncodedKey encode(int number, EncodedKey out) {
     if (form == KeyForm.WORD) {
-      out.setWord(number);
+      HASH.word(number, out);
     } else if (form == KeyForm.PAIR) {
-      out.setPair(number / 7, number % 7);
+      HASH.pair(number / 7, number % 7, out);
     } else {
-      out.setBytes(("k".repeat(number % 90) + number).getBytes(StandardCharsets.UTF_8));
+      HASH.bytes(("k".repeat(number % 90) + number).getBytes(StandardCharsets.UTF_8), out);
     }
     return out;
   }

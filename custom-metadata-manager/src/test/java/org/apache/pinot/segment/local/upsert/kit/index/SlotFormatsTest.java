@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.junit.jupiter.api.AfterEach;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The exact index with slots of every size. */
 class SlotFormatsTest {
+  private static final KeyHash HASH = new KeyHash(1);
   private static final int KEYS = 200_000;
 
   private final MemoryBudget budget =
@@ -81,11 +83,11 @@ class SlotFormatsTest {
 
   private EncodedKey encode(KeyForm form, int number) {
     if (form == KeyForm.WORD) {
-      key.setWord(number);
+      HASH.word(number, key);
     } else if (form == KeyForm.PAIR) {
-      key.setPair(number / 7, number % 7);
+      HASH.pair(number / 7, number % 7, key);
     } else {
-      key.setBytes(Ints.toByteArray(number));
+      HASH.bytes(Ints.toByteArray(number), key);
     }
     return key;
   }

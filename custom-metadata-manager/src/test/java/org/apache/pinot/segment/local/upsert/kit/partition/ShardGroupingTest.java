@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ShardGroupingTest {
+  private static final KeyHash HASH = new KeyHash(1);
   private static final int KEYS = 3_000;
 
   private final List<Map.Entry<Long, String>> sent = new ArrayList<>();
@@ -54,9 +56,9 @@ class ShardGroupingTest {
       int row = batch.count++;
       int key = random.nextInt(KEYS);
       if (longKeyEvery > 0 && key % longKeyEvery == 0) {
-        batch.keys[row].setBytes(new byte[key % 50]);
+        HASH.bytes(new byte[key % 50], batch.keys[row]);
       } else {
-        batch.keys[row].setPair(key, -key);
+        HASH.pair(key, -key, batch.keys[row]);
       }
       batch.docIds[row] = Integer.MAX_VALUE - docId;
       batch.comparisons[row].word = random.nextLong();

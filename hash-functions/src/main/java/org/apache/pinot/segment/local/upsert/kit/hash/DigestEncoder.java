@@ -19,8 +19,10 @@ final class DigestEncoder implements KeyEncoder {
 
   private final KeyBytes keyBytes = new KeyBytes(false);
   private final HashFunction function;
+  private final KeyHash hash;
 
-  DigestEncoder(HashFunction function) {
+  DigestEncoder(HashFunction function, KeyHash hash) {
+    this.hash = hash;
     this.function = function;
   }
 
@@ -29,13 +31,13 @@ final class DigestEncoder implements KeyEncoder {
     byte[] bytes = keyBytes.of(values);
     switch (function) {
       case XXHASH:
-        out.setWord(XXHASH.hash(bytes, 0, bytes.length, 0));
+        hash.word(XXHASH.hash(bytes, 0, bytes.length, 0), out);
         break;
       case MURMUR3:
       case XXH128:
         HashValue128 digest =
             (function == HashFunction.MURMUR3 ? MURMUR3 : XXH128).hashBytesTo128Bits(bytes);
-        out.setPair(digest.getMostSignificantBits(), digest.getLeastSignificantBits());
+        hash.pair(digest.getMostSignificantBits(), digest.getLeastSignificantBits(), out);
         break;
       case MD5:
         if (PinotMd5Mode.isPinotMd5Disabled()) {
@@ -43,7 +45,7 @@ final class DigestEncoder implements KeyEncoder {
               "MD5 is switched off by " + CommonConstants.CONFIG_OF_PINOT_MD5_DISABLED);
         }
         ByteBuffer words = ByteBuffer.wrap(HashUtils.hashMD5(bytes));
-        out.setPair(words.getLong(), words.getLong());
+        hash.pair(words.getLong(), words.getLong(), out);
         break;
       default:
         throw new IllegalStateException("The kit does not know the hash function " + function);

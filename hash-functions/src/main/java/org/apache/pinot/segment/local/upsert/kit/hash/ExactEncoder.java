@@ -9,12 +9,14 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
  * Hash function NONE: a UUID, or numbers of up to 16 bytes in all, go inline; other keys as bytes.
  */
 final class ExactEncoder implements KeyEncoder {
+  private final KeyHash hash;
   private final KeyBytes keyBytes = new KeyBytes(true);
   private final KeyForm form;
   private final boolean singleInteger;
   private final boolean singleUuid;
 
-  ExactEncoder(List<DataType> types) {
+  ExactEncoder(List<DataType> types, KeyHash hash) {
+    this.hash = hash;
     int width = 0;
     for (DataType type : types) {
       DataType stored = type.getStoredType();
@@ -32,19 +34,19 @@ final class ExactEncoder implements KeyEncoder {
   @Override
   public void encode(Object[] values, EncodedKey out) {
     if (singleInteger) {
-      out.setWord(((Number) values[0]).longValue());
+      hash.word(((Number) values[0]).longValue(), out);
     } else if (singleUuid) {
       ByteBuffer words = ByteBuffer.wrap(keyBytes.ofVariable(values[0]));
-      out.setPair(words.getLong(), words.getLong());
+      hash.pair(words.getLong(), words.getLong(), out);
     } else if (form == KeyForm.BYTES) {
-      out.setBytes(keyBytes.of(values));
+      hash.bytes(keyBytes.of(values), out);
     } else {
       // All of a table's keys have one length, so padding joins no two of them.
       ByteBuffer padded = keyBytes.write(values).putLong(0);
       if (form == KeyForm.WORD) {
-        out.setWord(padded.getLong(0));
+        hash.word(padded.getLong(0), out);
       } else {
-        out.setPair(padded.getLong(0), padded.getLong(Long.BYTES));
+        hash.pair(padded.getLong(0), padded.getLong(Long.BYTES), out);
       }
     }
   }
@@ -52,7 +54,7 @@ final class ExactEncoder implements KeyEncoder {
   @Override
   public void encode(long value, boolean isInt, EncodedKey out) {
     if (singleInteger) {
-      out.setWord(value);
+      hash.word(value, out);
     } else {
       KeyEncoder.super.encode(value, isInt, out);
     }

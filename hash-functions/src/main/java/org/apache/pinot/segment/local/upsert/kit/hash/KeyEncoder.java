@@ -32,16 +32,16 @@ public interface KeyEncoder {
   }
 
   /** An encoder for key columns of the given types. */
-  static KeyEncoder of(HashFunction function, List<DataType> types) {
+  static KeyEncoder of(HashFunction function, List<DataType> types, KeyHash hash) {
     switch (function) {
       case NONE:
         return types.size() == 1 && types.get(0).getStoredType() == DataType.STRING
-            ? new ExactTextEncoder()
-            : new ExactEncoder(types);
+            ? new ExactTextEncoder(hash)
+            : new ExactEncoder(types, hash);
       case UUID:
-        return new UuidEncoder(types);
+        return new UuidEncoder(types, hash);
       default:
-        return new DigestEncoder(function);
+        return new DigestEncoder(function, hash);
     }
   }
 }

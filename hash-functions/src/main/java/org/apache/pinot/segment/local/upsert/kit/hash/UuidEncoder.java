@@ -11,11 +11,13 @@ import org.apache.pinot.spi.utils.ByteArray;
 
 /** Hash function UUID. Anything but one well-formed UUID takes its identity from Pinot's code. */
 final class UuidEncoder implements KeyEncoder {
+  private final KeyHash hash;
   private final boolean[] isText;
   private final boolean singleText;
   private final boolean singleUuid;
 
-  UuidEncoder(List<DataType> types) {
+  UuidEncoder(List<DataType> types, KeyHash hash) {
+    this.hash = hash;
     isText = new boolean[types.size()];
     for (int i = 0; i < isText.length; i++) {
       isText[i] = types.get(i).getStoredType() == DataType.STRING;
@@ -26,7 +28,7 @@ final class UuidEncoder implements KeyEncoder {
 
   @Override
   public void encode(Object[] values, EncodedKey out) {
-    if (singleText && UuidText.ANY_CASE.pack(values[0], out)) {
+    if (singleText && UuidText.ANY_CASE.pack(values[0], hash, out)) {
       return;
     }
     Object[] pinotValues = values.clone();
@@ -40,9 +42,9 @@ final class UuidEncoder implements KeyEncoder {
     byte[] identity = HashUtils.hashUUID(new PrimaryKey(pinotValues));
     if (identity.length == 2 * Long.BYTES) {
       ByteBuffer words = ByteBuffer.wrap(identity);
-      out.setPair(words.getLong(), words.getLong());
+      hash.pair(words.getLong(), words.getLong(), out);
     } else {
-      out.setBytes(identity);
+      hash.bytes(identity, out);
     }
   }
 

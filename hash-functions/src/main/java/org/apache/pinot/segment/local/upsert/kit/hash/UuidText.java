@@ -29,7 +29,7 @@ enum UuidText {
    *
    * @param text a String, or UTF-8 bytes
    */
-  boolean pack(Object text, EncodedKey out) {
+  boolean pack(Object text, KeyHash hash, EncodedKey out) {
     int length = text instanceof String ? ((String) text).length() : ((byte[]) text).length;
     if (length != LENGTH
         || charAt(text, 8) != '-'
@@ -45,7 +45,7 @@ enum UuidText {
     if ((a | b | c | d) < 0) {
       return false;
     }
-    out.setPair(a << Integer.SIZE | b, c << Integer.SIZE | d);
+    hash.pair(a << Integer.SIZE | b, c << Integer.SIZE | d, out);
     return true;
   }
 

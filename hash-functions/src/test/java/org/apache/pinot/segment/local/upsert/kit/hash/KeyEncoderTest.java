@@ -29,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class KeyEncoderTest {
+  private static final KeyHash HASH = new KeyHash(1);
   private static final String UUID_TEXT = "123e4567-e89b-12d3-a456-42661417400a";
   private static final Map<DataType, List<Object>> VALUES =
       new TreeMap<>(
@@ -75,7 +76,7 @@ class KeyEncoderTest {
   }
 
   private static void assertSameIdentity(HashFunction function, List<DataType> types) {
-    KeyEncoder encoder = KeyEncoder.of(function, types);
+    KeyEncoder encoder = KeyEncoder.of(function, types, HASH);
     List<List<Object>> keys =
         Lists.cartesianProduct(types.stream().map(VALUES::get).collect(Collectors.toList()));
     assertThat(groups(keys, key -> identityOf(encoder, key.toArray())))
@@ -96,8 +97,8 @@ class KeyEncoderTest {
   @ParameterizedTest
   @EnumSource(HashFunction.class)
   void textFromASegmentsBytesIsTheSameKey(HashFunction function) {
-    KeyEncoder single = KeyEncoder.of(function, List.of(DataType.STRING));
-    KeyEncoder composite = KeyEncoder.of(function, List.of(DataType.STRING, DataType.INT));
+    KeyEncoder single = KeyEncoder.of(function, List.of(DataType.STRING), HASH);
+    KeyEncoder composite = KeyEncoder.of(function, List.of(DataType.STRING, DataType.INT), HASH);
     for (Object text : VALUES.get(DataType.STRING)) {
       byte[] bytes = ((String) text).getBytes(StandardCharsets.UTF_8);
       String stored = new String(bytes, StandardCharsets.UTF_8);
@@ -108,13 +109,18 @@ class KeyEncoderTest {
 
   @Test
   void numbersAndCanonicalUuidsNeedNoBytesBesideTheSlot() {
-    assertThat(encode(KeyEncoder.of(HashFunction.NONE, List.of(DataType.LONG)), 1L).form())
+    assertThat(encode(KeyEncoder.of(HashFunction.NONE, List.of(DataType.LONG), HASH), 1L).form())
         .isEqualTo(KeyForm.WORD);
     assertThat(
-            encode(KeyEncoder.of(HashFunction.NONE, List.of(DataType.LONG, DataType.INT)), 1L, 1)
+            encode(
+                    KeyEncoder.of(HashFunction.NONE, List.of(DataType.LONG, DataType.INT), HASH),
+                    1L,
+                    1)
                 .form())
         .isEqualTo(KeyForm.PAIR);
-    assertThat(encode(KeyEncoder.of(HashFunction.NONE, List.of(DataType.STRING)), UUID_TEXT).form())
+    assertThat(
+            encode(KeyEncoder.of(HashFunction.NONE, List.of(DataType.STRING), HASH), UUID_TEXT)
+                .form())
         .isEqualTo(KeyForm.PAIR);
   }
 
@@ -130,7 +136,7 @@ class KeyEncoderTest {
   }
 
   private static void assertSpread(DataType type, IntFunction<Object> keys) {
-    KeyEncoder encoder = KeyEncoder.of(HashFunction.NONE, List.of(type));
+    KeyEncoder encoder = KeyEncoder.of(HashFunction.NONE, List.of(type), HASH);
     int[] buckets = new int[64];
     for (int i = 0; i < 64_000; i++) {
       buckets[(int) (encode(encoder, keys.apply(i)).hash() >>> 58)]++;
@@ -141,7 +147,7 @@ class KeyEncoderTest {
 
   @Test
   void md5HonoursPinotsSwitch() {
-    KeyEncoder encoder = KeyEncoder.of(HashFunction.MD5, List.of(DataType.INT));
+    KeyEncoder encoder = KeyEncoder.of(HashFunction.MD5, List.of(DataType.INT), HASH);
     PinotMd5Mode.setPinotMd5Disabled(true);
     try {
       assertThatThrownBy(() -> encode(encoder, 1)).hasMessageContaining("MD5 is switched off");

@@ -10,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class UuidTextTest {
+  private static final KeyHash HASH = new KeyHash(1);
+
   @ParameterizedTest
   @CsvSource({"LOWER_CASE,[0-9a-f]", "ANY_CASE,[0-9a-fA-F]"})
   void anyCharacterInAnyPlaceIsReadAsTheJdkReadsIt(UuidText packer, String digit) {
@@ -23,10 +25,10 @@ class UuidTextTest {
         String text = new String(characters);
         boolean isUuid = shape.matcher(text).matches();
         for (Object form : List.of(text, text.getBytes(StandardCharsets.ISO_8859_1))) {
-          assertThat(packer.pack(form, packed)).as(text).isEqualTo(isUuid);
+          assertThat(packer.pack(form, HASH, packed)).as(text).isEqualTo(isUuid);
           if (isUuid) {
             UUID uuid = UUID.fromString(text);
-            expected.setPair(uuid.getMostSignificantBits(), uuid.getLeastSignificantBits());
+            HASH.pair(uuid.getMostSignificantBits(), uuid.getLeastSignificantBits(), expected);
             assertThat(packed.isSameAs(expected)).as(text).isTrue();
           }
         }

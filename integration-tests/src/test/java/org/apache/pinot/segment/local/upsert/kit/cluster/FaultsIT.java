@@ -62,12 +62,12 @@ class FaultsIT extends ClusterSuite {
                 .with(preload)
                 .setting("index.layout", "compact"),
             topic
-                .table("compact_rules", Merging.RULES)
+                .table("compact_rules", Merging.BY_TIME)
                 .setting("index.layout", "compact")
                 .upsert("enableCommitTimeCompaction", true),
             topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true),
             topic
-                .table("preloaded_rules", Merging.RULES)
+                .table("preloaded_rules", Merging.BY_TIME)
                 .with(preload)
                 .upsert("consistencyMode", "SYNC"))
         .forEach(spec -> spec.commitEvery(rowsPerSegment).create());

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.PlainTable.Change;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 
 /** A random config for the simulation, and changes to its keys. */
 final class DrawnTable {
@@ -18,7 +19,11 @@ final class DrawnTable {
   final boolean compacts;
   final boolean spills;
   final boolean mergesLateEvents;
+  final boolean hasState;
   final boolean hasEventIds;
+  final boolean followsLatest;
+  final boolean retracts;
+  final Deletes deleteMode;
   final int metadataTtl;
   final int deletedKeysTtl;
 
@@ -38,7 +43,11 @@ final class DrawnTable {
     compacts = !offline && chance(3);
     spills = chance(5);
     mergesLateEvents = partial && metadataTtl == 0 && chance(2);
-    hasEventIds = partial && metadataTtl == 0 && chance(2);
+    hasState = partial && metadataTtl == 0 && !chance(4);
+    hasEventIds = hasState && !chance(4);
+    followsLatest = hasState && chance(2);
+    retracts = partial && chance(2);
+    deleteMode = hasState && deletes ? Deletes.values()[random.nextInt(3)] : Deletes.PLAIN;
     definition =
         new TestTable(
                 partial ? "PARTIAL" : "FULL",
@@ -47,7 +56,9 @@ final class DrawnTable {
                 "n LONG",
                 "text STRING",
                 "gone BOOLEAN",
+                "back BOOLEAN",
                 "serial INT")
+            .server("kit.index.seed", random.nextLong())
             .upsert("metadataTTL", metadataTtl)
             .upsert("deletedKeysTTL", deletedKeysTtl)
             .upsert("enableCommitTimeCompaction", compacts);
@@ -67,11 +78,20 @@ final class DrawnTable {
     if (mergesLateEvents) {
       definition.setting("lateEvents", "merge");
     }
+    if (hasState) {
+      definition.column("state BYTES").setting("stateColumn", "state");
+    }
     if (hasEventIds) {
-      definition
-          .column("seen INT[]")
-          .setting("eventId.column", "serial")
-          .setting("eventId.seenColumn", "seen");
+      definition.setting("eventId.column", "serial");
+    }
+    if (followsLatest) {
+      definition.setting("merge.text", "latest");
+    }
+    if (retracts) {
+      definition.setting("retractIf", "back");
+    }
+    if (deleteMode != Deletes.PLAIN) {
+      definition.setting("deletes", deleteMode.name());
     }
     if (deletes) {
       definition.upsert("deleteRecordColumn", "gone");
@@ -94,9 +114,11 @@ final class DrawnTable {
     } else if (!offline && !mergesLateEvents && chance(4)) {
       definition.upsert("dropOutOfOrderRecord", true);
     }
-    if (chance(3)) {
-      definition.indexing("noDictionaryColumns", List.of("id", "ts", "text"));
+    List<String> raw = new ArrayList<>(chance(3) ? List.of("id", "ts", "text") : List.of());
+    if (hasState) {
+      raw.add("state");
     }
+    definition.indexing("noDictionaryColumns", raw);
     if (chance(4)) {
       definition.upsert("hashFunction", "MURMUR3");
     }
@@ -146,7 +168,13 @@ final class DrawnTable {
   private Change change(String id, long ts) {
     serial++;
     return new Change(
-        id, ts, serial, chance(3) ? null : id + "/" + serial, deletes && chance(5), serial);
+        id,
+        ts,
+        serial,
+        chance(3) ? null : id + "/" + serial,
+        deletes && chance(5),
+        retracts && chance(5),
+        serial);
   }
 
   boolean chance(int oneIn) {

@@ -37,10 +37,7 @@ final class Judge {
     Set<String> found = new HashSet<>();
     for (Map<String, Object> row : rows) {
       String id = (String) row.get("id");
-      String shown =
-          new Change(
-                  id, (long) row.get("ts"), (long) row.get("n"), (String) row.get("text"), false, 0)
-              .shown();
+      String shown = Change.shown(id, row.get("ts"), row.get("n"), row.get("text"));
       if (model.judges(id)
           && (rivalsMayShow
               ? !model.everStored(shown)

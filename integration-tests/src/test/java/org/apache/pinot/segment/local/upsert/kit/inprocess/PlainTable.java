@@ -16,24 +16,39 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 
 /**
  * What a table must hold, worked out with lists: a key shows the best of all its rows. It knows no
  * index, snapshot or load. Keys that a drop or a TTL has had a say in are left unjudged.
  */
 final class PlainTable {
-  record Change(String id, long ts, long n, String text, boolean gone, int serial) {
+  record Change(String id, long ts, long n, String text, boolean gone, boolean back, int serial) {
     Map<String, Object> columns() {
-      return row("id", id, "ts", ts, "n", n, "text", text, "gone", gone, "serial", serial);
+      return row(
+          "id", id, "ts", ts, "n", n, "text", text, "gone", gone, "back", back, "serial", serial);
     }
 
     String shown() {
+      return shown(id, ts, n, text);
+    }
+
+    static String shown(Object id, Object ts, Object n, Object text) {
       return id + " ts=" + ts + " n=" + n + " text=" + text;
     }
   }
 
+  /** What a row remembers: its events' ids, its key's newest delete, and when its text was set. */
+  private record Memory(Set<Integer> seen, long deletedAt, long textAt) {
+    static final long NEVER = Long.MIN_VALUE;
+
+    static Memory ofUpload(Change row) {
+      return new Memory(Set.of(), row.gone ? row.ts : NEVER, row.ts);
+    }
+  }
+
   /** {@code event} is a row's place among its segment's events. */
-  private record Row(Change values, Set<Integer> seen, String segment, long created, int event) {}
+  private record Row(Change values, Memory memory, String segment, long created, int event) {}
 
   private static final Comparator<Row> RANK =
       Comparator.<Row>comparingLong(row -> row.values.ts)
@@ -93,7 +108,7 @@ final class PlainTable {
       if (stored != null && mayHaveExpired(stored) && change.ts >= stored.values.ts) {
         unjudged.add(change.id);
       }
-      add(new Row(change, Set.of(), name, created, i));
+      add(new Row(change, Memory.ofUpload(change), name, created, i));
       highestUpload = Math.max(highestUpload, change.ts);
     }
   }
@@ -115,40 +130,64 @@ final class PlainTable {
       unjudged.add(event.id);
     }
     everStored.add(event.shown());
-    Row row =
-        table.partial && stored != null
-            ? merged(stored, event)
-            : consumed(event, Set.of(event.serial));
+    // A late event that must leave no trace is stored without its values.
+    everStored.add(Change.shown(event.id, event.ts, null, null));
+    Row row = table.partial ? merged(stored, event) : consumed(event, Memory.ofUpload(event));
     if (row != null) {
       add(row);
     }
     uncommitted.add(event);
   }
 
+  /** Null if the event leaves no row that could win. */
   private Row merged(Row stored, Change event) {
+    if (stored == null) {
+      return applied(null, new Memory(Set.of(), Memory.NEVER, Memory.NEVER), event);
+    }
     Change old = stored.values;
+    Memory memory = stored.memory;
+    boolean fences = table.deleteMode != Deletes.PLAIN;
     boolean late = event.ts < old.ts;
-    boolean merges = !old.gone && !event.gone;
     if (event.ts <= old.ts && stored.created > consumingSince) {
       return null;
-    } else if (table.hasEventIds && stored.seen.contains(event.serial)) {
-      return late ? null : consumed(old, stored.seen);
-    } else if (late && !(merges && table.mergesLateEvents)) {
-      return null;
+    } else if ((table.hasEventIds && memory.seen.contains(event.serial))
+        || (fences && event.ts <= memory.deletedAt)) {
+      return late ? null : consumed(old, memory);
     }
-    Set<Integer> seen = Sets.union(stored.seen, Set.of(event.serial)).immutableCopy();
-    if (!merges) {
-      return consumed(event, seen);
-    }
-    String text = event.text == null || (late && old.text != null) ? old.text : event.text;
-    return consumed(
-        new Change(
-            event.id, Math.max(old.ts, event.ts), old.n + event.n, text, false, event.serial),
-        seen);
+    boolean takesLate = event.gone ? fences : table.mergesLateEvents && (fences || !old.gone);
+    return late && !takesLate ? null : applied(old, memory, event);
   }
 
-  private Row consumed(Change values, Set<Integer> seen) {
-    return new Row(values, seen, consuming, consumingSince, uncommitted.size());
+  private Row applied(Change old, Memory memory, Change event) {
+    Set<Integer> seen = Sets.union(memory.seen, Set.of(event.serial)).immutableCopy();
+    long ts = old == null ? event.ts : Math.max(old.ts, event.ts);
+    boolean late = event.ts < ts;
+    if (event.gone) {
+      return consumed(
+          late && table.deleteMode == Deletes.FENCE
+              ? old
+              : new Change(event.id, ts, event.n, event.text, true, false, 0),
+          new Memory(seen, event.ts, memory.textAt));
+    }
+    boolean first = old == null || old.gone;
+    long n = (first ? 0 : old.n) + (event.back ? -event.n : event.n);
+    String text = first ? null : old.text;
+    boolean setsText =
+        !event.back && event.text != null && (text == null || replaces(event, text, memory, late));
+    return consumed(
+        new Change(event.id, ts, n, setsText ? event.text : text, false, false, 0),
+        new Memory(seen, memory.deletedAt, setsText ? event.ts : memory.textAt));
+  }
+
+  private boolean replaces(Change event, String text, Memory memory, boolean late) {
+    if (!table.followsLatest) {
+      return !late;
+    }
+    return event.ts == memory.textAt ? event.text.compareTo(text) > 0 : event.ts > memory.textAt;
+  }
+
+  private Row consumed(Change values, Memory memory) {
+    return new Row(values, memory, consuming, consumingSince, uncommitted.size());
   }
 
   private void add(Row row) {
@@ -169,6 +208,13 @@ final class PlainTable {
 
   boolean judges(String id) {
     return !unjudged.contains(id);
+  }
+
+  /** Of the keys that had more than one row, how many are judged, and how many are not. */
+  Map<Boolean, Long> countByJudged() {
+    return rows.keySet().stream()
+        .filter(id -> rows.get(id).size() > 1 || !judges(id))
+        .collect(Collectors.partitioningBy(this::judges, Collectors.counting()));
   }
 
   boolean everStored(String shown) {

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.statsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -40,6 +41,7 @@ final class Simulation implements AutoCloseable {
   private static final String INJECTED = "injected";
   private static final int SEVERAL_BATCHES = 300;
 
+  private final HeldUpkeep upkeep = new HeldUpkeep();
   private final Random random;
   private final Path data;
   private final Path spill;
@@ -53,6 +55,7 @@ final class Simulation implements AutoCloseable {
   /** Still loaded, though their reload or refresh failed. */
   private final Set<String> needReset = new TreeSet<>();
 
+  private final List<String> trace = new ArrayList<>();
   private PendingCommit pending;
   private int sequence;
 
@@ -316,7 +319,19 @@ final class Simulation implements AutoCloseable {
     if (whole || !drawn.partial) {
       assertThat(mishaps.waitingEvents()).as(() -> judge.history("")).isZero();
     }
-    judge.check(table.rows(), whole);
+    List<Map<String, Object>> rows = table.rows();
+    judge.check(rows, whole);
+    upkeep.catchUp();
+    trace.add(rows.hashCode() + ", " + table.keyCount() + " keys, " + statsOf(table).indexBytes());
+  }
+
+  /** The table after each step. */
+  List<String> trace() {
+    return trace;
+  }
+
+  Map<Boolean, Long> countByJudged() {
+    return model.countByJudged();
   }
 
   private List<String> loaded() {
@@ -338,5 +353,6 @@ final class Simulation implements AutoCloseable {
   @Override
   public void close() {
     table.close();
+    upkeep.close();
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 
+import com.google.common.collect.ImmutableMap;
 import java.util.Map;
 
 /** What a table does with an update: its settings here, and its meaning in {@link Model}. */
@@ -9,7 +10,15 @@ public enum Merging {
   PARTIAL(Map.of()),
   /** Also merges late events, ignores repeats and derives a column. */
   RULES(rules("increment", "amount * 2")),
-  OTHER_RULES(rules("max", "amount + 1"));
+  OTHER_RULES(rules("max", "amount + 1")),
+  /** As RULES; the name follows event time, deletes are final, and large amounts are refunds. */
+  BY_TIME(
+      ImmutableMap.<String, String>builder()
+          .putAll(RULES.settings)
+          .put("merge.name", "latest")
+          .put("deletes", "fence")
+          .put("retractIf", "amount > " + Model.LARGEST_PAYMENT)
+          .build());
 
   private final Map<String, String> settings;
 
@@ -27,8 +36,8 @@ public enum Merging {
         "merge",
         "eventId.column",
         "event_id",
-        "eventId.seenColumn",
-        "seen");
+        "stateColumn",
+        "state");
   }
 
   public Map<String, String> settings() {

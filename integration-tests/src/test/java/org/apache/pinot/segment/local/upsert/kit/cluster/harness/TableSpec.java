@@ -26,7 +26,7 @@ public final class TableSpec {
                {"name": "name", "dataType": "STRING"},
                {"name": "deleted", "dataType": "BOOLEAN"},
                {"name": "event_id", "dataType": "STRING"},
-               {"name": "seen", "dataType": "STRING", "singleValueField": false}],
+               {"name": "state", "dataType": "BYTES"}],
              "metricFieldSpecs": [
                {"name": "amount", "dataType": "LONG"}, {"name": "derived", "dataType": "LONG"}],
              "dateTimeFieldSpecs": [{"name": "ts", "dataType": "LONG",
@@ -39,6 +39,8 @@ public final class TableSpec {
             {"tableName": "%s", "tableType": "OFFLINE", "tenants": {}, "metadata": {},
              "segmentsConfig": {"timeColumnName": "ts", "replication": "2"},
              "tableIndexConfig": {"nullHandlingEnabled": true},
+             "fieldConfigList": [
+               {"name": "state", "encodingType": "RAW", "compressionCodec": "PASS_THROUGH"}],
              "routing": {"instanceSelectorType": "strictReplicaGroup"},
              "upsertConfig": {"mode": "FULL", "deleteRecordColumn": "deleted"}}
             """,
