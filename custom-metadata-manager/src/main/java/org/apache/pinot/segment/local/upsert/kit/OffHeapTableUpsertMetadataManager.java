@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
@@ -14,12 +15,19 @@ import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.UpsertUtils;
 import org.apache.pinot.segment.local.upsert.UpsertViewManager;
+import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
+import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
@@ -48,6 +56,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       ThreadLocal.withInitial(List::of);
 
   private final TableStart start = new TableStart(KitVersion.refusalOfThisPinot());
+
+  private final List<EventListener> listeners = new CopyOnWriteArrayList<>();
 
   // Set once the table has started.
   private @Nullable LivePlans plans;
@@ -96,17 +106,9 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     MemoryBudget budget = settings.keys().newBudget(_context.getTableIndexDir());
     EventCounters counters =
         new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
-    shared =
-        new UpsertTable(
-            _context,
-            live,
-            settings.keys().columns,
-            settings.keys().layout,
-            budget,
-            settings.keys().readLimits,
-            settings.keys().futureLimit);
+    shared = new UpsertTable(_context, settings.keys(), budget, live::planFor, listeners);
     plans = live;
-    shared.addListener(counters);
+    listeners.add(counters);
     assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
     stats = new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
     gauges = new TableGauges(_tableNameWithType, stats);
@@ -148,11 +150,13 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   /** Has the listener hear of every event from now on. */
   public void addListener(EventListener listener) {
-    start.require(() -> shared).addListener(listener);
+    listeners.add(listener);
   }
 
   private long countAwaitedSegments() {
-    return partitions.values().stream().mapToLong(each -> each.partition().awaitedCount()).sum();
+    return partitions.values().stream()
+        .mapToLong(each -> each.partition().lifecycle.awaitedCount())
+        .sum();
   }
 
   private long countKeys() {

@@ -9,11 +9,11 @@ import java.util.stream.LongStream;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentCatalog;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -130,7 +130,9 @@ final class BenchTable implements AutoCloseable {
             Fixture.START_TIME,
             capacity,
             upserts ? manager() : null);
-    manager().trackSegmentForUpsertView(segment.getSegment());
+    server.addConsuming(segment);
+    // As Pinot does for a consumer.
+    Thread.currentThread().setName(segment.getSegmentName());
     lastConsuming = segment;
     return segment;
   }
@@ -144,6 +146,12 @@ final class BenchTable implements AutoCloseable {
   ImmutableSegment seal(ConsumingSegment segment) {
     factory.install(segment.getSegmentName(), segment.seal());
     return factory.load(segment.getSegmentName());
+  }
+
+  /** Swaps a committed segment in, with the two calls that a server makes. */
+  void replace(ConsumingSegment consumed, ImmutableSegment sealed) {
+    manager().replaceSegment(sealed, consumed.getSegment());
+    consumed.offload();
   }
 
   @Override

@@ -107,7 +107,7 @@ public class BusyKeyBenchmarks {
   @Setup(Level.Iteration)
   public void makeEvents() {
     if (committed && round > 0) {
-      table.manager().replaceSegment(table.seal(consuming), consuming.getSegment());
+      table.replace(consuming, table.seal(consuming));
     }
     consuming = table.nextConsuming(KEYS);
     round++;

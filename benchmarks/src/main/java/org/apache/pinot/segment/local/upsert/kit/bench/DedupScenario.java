@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import org.apache.pinot.segment.local.dedup.DedupRecordInfo;
 import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;

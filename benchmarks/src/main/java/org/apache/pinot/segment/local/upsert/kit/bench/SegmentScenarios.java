@@ -120,8 +120,7 @@ final class SegmentScenarios {
                   .refused());
         }
         ImmutableSegment sealed = table.seal(consuming);
-        nanos +=
-            Meters.nanosOf(() -> table.manager().replaceSegment(sealed, consuming.getSegment()));
+        nanos += Meters.nanosOf(() -> table.replace(consuming, sealed));
       }
       checkState(table.keyCount() == Fixture.KEYS);
       Meters.report(

@@ -13,14 +13,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDocument;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,9 +71,10 @@ class PlanTest {
             default -> "customer-" + (10_000_000_000L + i);
           };
       long time = 1_767_261_600_000L + i;
-      running
-          .partitionManager()
-          .addRecord(segment, new RecordInfo(new PrimaryKey(new Object[] {key}), i, time, false));
+      // Few doc ids, as if earlier segments had committed: a consuming row takes room of its own.
+      RecordInfo info = new RecordInfo(new PrimaryKey(new Object[] {key}), i % 1000, time, false);
+      running.partitionManager().updateRecord(new GenericRow(), info);
+      running.partitionManager().addRecord(segment, info);
     }
     assertThat(running.keyCount()).isEqualTo(count);
   }

@@ -40,9 +40,6 @@ public interface Comparisons {
   /** Orders an event against a stored row, by the one column that the event sets. */
   int compareEvent(ComparisonValue event, int column, ComparisonValue stored);
 
-  /** Gives a winning event the stored values of the columns that it does not set. */
-  void inherit(ComparisonValue event, int column, ComparisonValue stored);
-
   /** The value of a single numeric column, as TTLs see it. */
   double toDouble(ComparisonValue value);
 

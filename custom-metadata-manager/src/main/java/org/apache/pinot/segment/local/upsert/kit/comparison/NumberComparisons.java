@@ -57,9 +57,6 @@ final class NumberComparisons implements Comparisons {
   }
 
   @Override
-  public void inherit(ComparisonValue event, int column, ComparisonValue stored) {}
-
-  @Override
   public double toDouble(ComparisonValue value) {
     return floating ? Double.longBitsToDouble(flipNegative(value.word)) : (double) value.word;
   }

@@ -109,15 +109,6 @@ final class TupleComparisons implements Comparisons {
   }
 
   @Override
-  public void inherit(ComparisonValue event, int column, ComparisonValue stored) {
-    if (types.length > 1) {
-      @Nullable Object[] values = decode(stored);
-      values[column] = decode(event)[column];
-      encode(values, event);
-    }
-  }
-
-  @Override
   public double toDouble(ComparisonValue value) {
     return ((Number) Objects.requireNonNull(decode(value)[0])).doubleValue();
   }

@@ -8,16 +8,19 @@ import java.util.function.ToLongFunction;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.dedup.BaseTableDedupMetadataManager;
 import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.KitVersion;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
-import org.apache.pinot.segment.local.upsert.kit.TableGauges;
-import org.apache.pinot.segment.local.upsert.kit.TableStart;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
+import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
+import org.apache.pinot.segment.local.upsert.kit.dedup.policy.DedupPartition;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventCounters;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
-import org.apache.pinot.segment.local.upsert.kit.pinot.ServerView;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -69,31 +72,18 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   private void start(DedupSettings settings, TableDataManager server) {
     MemoryBudget budget = settings.keys.newBudget(_context.getTableIndexDir());
     TableAssignment assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
-    ServerView.Tiers tiers =
-        _context.isIgnoreNonDefaultTiers()
-            ? ServerView.Tiers.IGNORED
-            : ServerView.Tiers.THOSE_ON_THIS_SERVER;
     partitions =
         id ->
             new OffHeapPartitionDedupMetadataManager(
-                _tableNameWithType,
                 id,
                 _context,
-                file ->
-                    new DedupPartition(
-                        settings,
-                        budget,
-                        new ServerView(server, assignment, id, tiers),
-                        listeners,
-                        file));
+                assignment,
+                (view, file) -> new DedupPartition(settings, budget, view, listeners, file));
     EventCounters counters = new EventCounters(true);
     listeners.add(counters);
     stats =
         new TableStats(
-            () -> sum(DedupPartition::keyCount),
-            () -> sum(DedupPartition::awaitedCount),
-            budget,
-            counters);
+            () -> sum(Partition::keyCount), () -> sum(Partition::awaitedCount), budget, counters);
     gauges = new TableGauges(_tableNameWithType, stats);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; it drops duplicates",
@@ -102,10 +92,12 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
         settings.keys.layout.describe());
   }
 
-  private long sum(ToLongFunction<DedupPartition> count) {
+  private long sum(ToLongFunction<Partition> count) {
     return _partitionMetadataManagerMap.values().stream()
         .mapToLong(
-            each -> count.applyAsLong(((OffHeapPartitionDedupMetadataManager) each).partition()))
+            each ->
+                count.applyAsLong(
+                    ((OffHeapPartitionDedupMetadataManager) each).partition().lifecycle))
         .sum();
   }
 

@@ -39,8 +39,7 @@ public interface KeyIndex {
    * Starts to let go of the whole keys that their rows can confirm. Each call takes a short step,
    * which may need memory, and says whether there are more.
    *
-   * @param isSettled whether an entry will be relocated only to rows that can be confirmed, and has
-   *     its row's comparison value
+   * @param isSettled whether an entry will be relocated only to rows that can be confirmed
    */
   BooleanSupplier shed(Predicate<IndexEntry> isSettled);
 

@@ -1,6 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
-import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
+import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
 
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;

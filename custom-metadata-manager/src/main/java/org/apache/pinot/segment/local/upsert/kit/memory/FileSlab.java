@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
+import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
+
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.MappedByteBuffer;
@@ -66,7 +68,7 @@ final class FileSlab extends Slab {
 
   @Override
   void free() {
-    NativeMemory.UNSAFE.invokeCleaner(mapping);
+    UNSAFE.invokeCleaner(mapping);
     budget.addSpilled(-cutBytes());
     close(file);
   }

@@ -1,24 +1,21 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
-import java.lang.reflect.Field;
+import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
+
 import java.nio.Buffer;
 import java.nio.MappedByteBuffer;
 import net.openhft.posix.MAdviseFlag;
 import net.openhft.posix.PosixAPI;
-import sun.misc.Unsafe;
 
 /** The JDK's raw memory access; Java 11 offers no other that is this fast. */
 final class NativeMemory {
-  static final Unsafe UNSAFE;
-  static final long BYTE_ARRAY_START = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+
+  static final long BYTE_ARRAY_START = UNSAFE.arrayBaseOffset(byte[].class);
   private static final long BUFFER_ADDRESS_FIELD;
   private static final PosixAPI POSIX = PosixAPI.posix();
 
   static {
     try {
-      Field instance = Unsafe.class.getDeclaredField("theUnsafe");
-      instance.setAccessible(true);
-      UNSAFE = (Unsafe) instance.get(null);
       BUFFER_ADDRESS_FIELD = UNSAFE.objectFieldOffset(Buffer.class.getDeclaredField("address"));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This JVM gives no access to native memory", e);

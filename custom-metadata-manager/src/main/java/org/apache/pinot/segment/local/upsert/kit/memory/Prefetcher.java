@@ -1,6 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
-import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
+import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
 
 /**
  * Reads many places in one tight loop, so that their cache misses overlap. No memory may be

@@ -1,7 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static org.apache.pinot.segment.local.upsert.kit.memory.NativeMemory.UNSAFE;
+import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
 
 import java.util.Objects;
 

@@ -6,7 +6,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Holds events back while a segment that may have their keys is away. */
-public final class EventGate {
+final class EventGate {
   private static final Logger LOGGER = LoggerFactory.getLogger(EventGate.class);
 
   // A load wakes the consumer at once; a drop, or a commit elsewhere, shows only in ZooKeeper.
@@ -31,7 +30,7 @@ public final class EventGate {
   private volatile long openAt;
   private volatile int awaitedCount;
 
-  public EventGate(KeyStore store, PinotServer server, Attendance attendance, boolean eventsWait) {
+  EventGate(KeyStore store, PinotServer server, Attendance attendance, boolean eventsWait) {
     this.store = store;
     this.server = server;
     this.eventsWait = eventsWait;
@@ -39,12 +38,12 @@ public final class EventGate {
   }
 
   /** Under the store's lock, so that no segment can leave between this and the merge. */
-  public boolean isOpenFor(TrackedSegment target) {
+  boolean isOpenFor(TrackedSegment target) {
     return !eventsWait || (openFor == target && openAt == store.segmentChanges());
   }
 
   /** What events for this segment would wait for now. If nothing, the gate opens. */
-  public SortedSet<String> check(TrackedSegment target) {
+  SortedSet<String> check(TrackedSegment target) {
     if (isOpenFor(target)) {
       return Collections.emptySortedSet();
     }
@@ -59,7 +58,7 @@ public final class EventGate {
   }
 
   /** Waits, outside the lock, until the gate opens, the segment goes, or Pinot interrupts. */
-  public void await(TrackedSegment target) {
+  void await(TrackedSegment target) {
     SortedSet<String> awaited = check(target);
     if (awaited.isEmpty()) {
       return;
@@ -94,9 +93,9 @@ public final class EventGate {
    * segment may yet be committed. Pinot's own consumer first waits to be stopped, because an Error
    * before that would have this replica reported as broken.
    */
-  public Error awaitShutdown() {
+  Error awaitShutdown(String segment) {
     try {
-      if (LLCSegmentName.isLLCSegment(Thread.currentThread().getName())) {
+      if (!server.isChanging(segment)) {
         closed.await();
       }
     } catch (InterruptedException e) {
@@ -105,18 +104,18 @@ public final class EventGate {
     return new ConsumptionStoppedError("the table is shutting down", null);
   }
 
-  public void close() {
+  void close() {
     closed.countDown();
   }
 
-  public void wake() {
+  void wake() {
     if (awaitedCount > 0) {
       news.release();
     }
   }
 
   /** How many segments an event is waiting for. */
-  public int awaitedCount() {
+  int awaitedCount() {
     return awaitedCount;
   }
 

@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
-import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.Schema;
 
 /**
@@ -24,7 +23,7 @@ public interface PinotServer {
   /** As the server has fetched it last. */
   Schema schema();
 
-  /** Where the segment's consumer stands in the stream; empty outside a server. */
+  /** Where the segment's consumer stands in the stream; empty if it has none. */
   String currentOffsetOf(String name);
 
   /** The first offset after a committed segment; empty if nothing records that. */
@@ -34,7 +33,13 @@ public interface PinotServer {
   long creationTimeOf(String name);
 
   /** Whether this consuming segment was committed, with just the events that it holds here. */
-  boolean isCommittedAsItIs(MutableSegment segment);
+  boolean isCommittedAsItIs(String name);
+
+  /** Whether some replica has ended this segment. */
+  boolean isCommitted(String name);
+
+  /** Whether the cluster wants this segment on other servers, and not on this one. */
+  boolean isAssignedElsewhere(String name);
 
   /** When the segment's present content came to the table; 0 if nothing records that. */
   long arrivalTimeOf(String name);
@@ -44,4 +49,10 @@ public interface PinotServer {
 
   /** Whether this thread is inside Pinot's change of the segment's state. */
   boolean isChanging(String name);
+
+  /** Whether this thread is the one that gives the segment its events. */
+  boolean isConsumerOf(String name);
+
+  /** Gives what this thread must throw so that the segment takes no more events, or throws it. */
+  Error stopConsuming(String name, Error fault);
 }

@@ -6,14 +6,15 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.pinot.common.metrics.ServerGauge;
-import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
-import org.apache.pinot.segment.local.upsert.kit.upsert.EventPath;
-import org.apache.pinot.segment.local.upsert.kit.upsert.PinotHost;
+import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertEvents;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertHost;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertPartition;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -39,7 +40,10 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   private final TableDataManager server;
   private final UpsertPartition partition;
-  private final EventPath events;
+  private final Partition lifecycle;
+
+  /** Of the event that is between its two steps. */
+  private @Nullable UpsertEvents events;
 
   public OffHeapPartitionUpsertMetadataManager(
       String tableName,
@@ -51,13 +55,10 @@ public final class OffHeapPartitionUpsertMetadataManager
     server = Objects.requireNonNull(context.getTableDataManager());
     partition =
         new UpsertPartition(
-            table,
-            new Host(),
-            new ServerView(server, assignment, partitionId, ServerView.Tiers.NONE),
-            getWatermarkFile());
-    events = partition.events();
+            table, new Host(), new ServerView(server, assignment, partitionId), getWatermarkFile());
+    lifecycle = partition.lifecycle;
     _serverMetrics.setOrUpdatePartitionGauge(
-        tableName, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, partition::keyCount);
+        tableName, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, lifecycle::keyCount);
   }
 
   public UpsertPartition partition() {
@@ -66,7 +67,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public long getNumPrimaryKeys() {
-    return partition.keyCount();
+    return lifecycle.keyCount();
   }
 
   /** The gauge reads the count when asked, instead of being named and set for every record. */
@@ -82,6 +83,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   protected GenericRow doUpdateRecord(GenericRow record, RecordInfo recordInfo) {
+    events = partition.eventsOfThisThread(recordInfo.getDocId());
     events.prepare(record, recordInfo);
     return record;
   }
@@ -96,7 +98,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   protected boolean doAddRecord(MutableSegment segment, RecordInfo recordInfo) {
-    return events.apply(segment, recordInfo);
+    return Objects.requireNonNull(events).apply();
   }
 
   /** Pinot never preloads an OFFLINE table, and so would take it to be preloading for ever. */
@@ -108,12 +110,12 @@ public final class OffHeapPartitionUpsertMetadataManager
   @Override
   public void addSegment(ImmutableSegment segment) {
     awaitQueriesWithout(segment);
-    load(segment, false, failure -> FailedSegments.withdraw(server, segment, failure));
+    load(segment, false, null, failure -> FailedSegments.withdraw(server, segment, failure));
   }
 
   @Override
   public void preloadSegment(ImmutableSegment segment) {
-    load(segment, true, failure -> segment.destroy());
+    load(segment, true, null, failure -> segment.destroy());
   }
 
   @Override
@@ -122,6 +124,7 @@ public final class OffHeapPartitionUpsertMetadataManager
     load(
         segment,
         false,
+        oldSegment,
         failure -> {
           if (getUpsertViewManager() == null) {
             segment.destroy();
@@ -140,10 +143,14 @@ public final class OffHeapPartitionUpsertMetadataManager
     super.trackSegmentForUpsertView(segment);
   }
 
-  private void load(ImmutableSegment segment, boolean preloading, Consumer<Throwable> clearUp) {
+  private void load(
+      ImmutableSegment segment,
+      boolean preloading,
+      @Nullable IndexSegment old,
+      Consumer<Throwable> clearUp) {
     long start = System.nanoTime();
     try {
-      partition.load(segment, preloading);
+      lifecycle.load(segment, preloading, old);
     } catch (RuntimeException | Error failure) {
       // Tracking also brings a SNAPSHOT view up to date with the rows that were given back.
       awaitQueriesWithout(segment);
@@ -161,14 +168,14 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void removeSegment(IndexSegment segment) {
-    partition.unload(segment);
+    lifecycle.unload(segment);
   }
 
   /** Pinot calls this for every segment that it registers, whatever the consistency mode. */
   @Override
   public void trackSegmentForUpsertView(IndexSegment segment) {
     if (segment instanceof MutableSegment) {
-      events.announce((MutableSegment) segment);
+      partition.consume((MutableSegment) segment);
     }
     super.trackSegmentForUpsertView(segment);
   }
@@ -176,7 +183,7 @@ public final class OffHeapPartitionUpsertMetadataManager
   /** A segment calls this as the first step of its destruction, removed or not. */
   @Override
   public void untrackSegmentForUpsertView(IndexSegment segment) {
-    partition.unload(segment);
+    lifecycle.unload(segment);
     super.untrackSegmentForUpsertView(segment);
   }
 
@@ -194,7 +201,7 @@ public final class OffHeapPartitionUpsertMetadataManager
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Jobs need the monitor to finish.
   public void stop() {
     super.stop();
-    partition.stop();
+    lifecycle.stop();
   }
 
   // The kit loads, removes and snapshots segments itself, so the base needs none of these steps.
@@ -210,18 +217,18 @@ public final class OffHeapPartitionUpsertMetadataManager
       Iterator<RecordInfo> rows,
       @Nullable IndexSegment oldSegment,
       @Nullable MutableRoaringBitmap oldValidDocIds) {
-    partition.load(segment, false);
+    lifecycle.load(segment, false, null);
   }
 
   @Override
   protected void removeSegment(IndexSegment segment, MutableRoaringBitmap validDocIds) {
-    partition.unload(segment);
+    lifecycle.unload(segment);
   }
 
   @Override
   protected void revertAndRemoveSegment(
       IndexSegment segment, Iterator<Map.Entry<Integer, PrimaryKey>> keys) {
-    partition.unload(segment);
+    lifecycle.unload(segment);
   }
 
   @Override
@@ -234,7 +241,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   protected void doClose() {
-    partition.close();
+    lifecycle.close();
     _serverMetrics.removePartitionGauge(
         _tableNameWithType, _partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT);
   }
@@ -243,15 +250,16 @@ public final class OffHeapPartitionUpsertMetadataManager
     return Objects.requireNonNull(segment.getValidDocIds());
   }
 
-  private final class Host implements PinotHost {
+  private final class Host implements UpsertHost {
     @Override
     public long creationTimeOf(IndexSegment segment) {
       return getAuthoritativeUpdateOrCreationTime(segment);
     }
 
     @Override
-    public boolean winsTie(String name, long created, String otherName, long otherCreated) {
-      return shouldReplaceOnComparisonTie(name, otherName, created, otherCreated);
+    public boolean winsTie(TrackedSegment segment, TrackedSegment other) {
+      return shouldReplaceOnComparisonTie(
+          segment.name, other.name, segment.creationTime, other.creationTime);
     }
 
     @Override
@@ -304,26 +312,6 @@ public final class OffHeapPartitionUpsertMetadataManager
     @Override
     public void reportLateEvent(Object storedValue, Object eventValue) {
       handleOutOfOrderEvent(storedValue, eventValue);
-    }
-
-    @Override
-    public void meter(ServerMeter meter, long count) {
-      if (count > 0) {
-        _serverMetrics.addMeteredTableValue(_tableNameWithType, meter, count);
-      }
-    }
-
-    @Override
-    public void meterOfPartition(ServerMeter meter, long count) {
-      if (count > 0) {
-        _serverMetrics.addMeteredTableValue(
-            _tableNameWithType, String.valueOf(_partitionId), meter, count);
-      }
-    }
-
-    @Override
-    public void gauge(ServerGauge gauge, long value) {
-      _serverMetrics.setValueOfPartitionGauge(_tableNameWithType, _partitionId, gauge, value);
     }
   }
 }

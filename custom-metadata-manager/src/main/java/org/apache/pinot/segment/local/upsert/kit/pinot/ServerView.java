@@ -3,43 +3,29 @@ package org.apache.pinot.segment.local.upsert.kit.pinot;
 import com.google.common.primitives.Longs;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import org.apache.helix.HelixManager;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
-import org.apache.pinot.core.data.manager.realtime.RealtimeSegmentDataManager;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.EmptyIndexSegment;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.utils.CommonConstants.Segment.Realtime.Status;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a partition's questions from Pinot's table data manager and ZooKeeper. */
-public final class ServerView implements PinotServer {
+final class ServerView implements PinotServer {
   private final TableDataManager server;
   private final TableAssignment assignment;
   private final int partition;
-  private final Tiers tiers;
-  private final Set<String> tiered = ConcurrentHashMap.newKeySet();
 
-  /** Which segments that have moved to a storage tier the manager is given. */
-  public enum Tiers {
-    /** An upsert table has no tiers. */
-    NONE,
-    THOSE_ON_THIS_SERVER,
-    IGNORED
-  }
-
-  public ServerView(
-      TableDataManager server, TableAssignment assignment, int partition, Tiers tiers) {
-    this.tiers = tiers;
+  ServerView(TableDataManager server, TableAssignment assignment, int partition) {
     this.server = server;
     this.assignment = assignment;
     this.partition = partition;
@@ -50,22 +36,18 @@ public final class ServerView implements PinotServer {
     return assignment.finishedSegments(partition);
   }
 
+  /** A dedup table registers a segment after loading it, and none that is in an ignored tier. */
   @Override
   public boolean isPassedOver(String name) {
-    return registered(name, manager -> manager.getSegment() instanceof EmptyIndexSegment)
-        || (tiers != Tiers.NONE
-            && isTiered(name)
-            && (tiers == Tiers.IGNORED || !finishedSegments().getOrDefault(name, false)));
+    return ask(
+        name,
+        false,
+        manager -> !server.isUpsertEnabled() || manager.getSegment() instanceof EmptyIndexSegment);
   }
 
-  private boolean isTiered(String name) {
-    if (!tiered.contains(name)) {
-      SegmentZKMetadata metadata = metadataOf(name);
-      if (metadata != null && metadata.getTier() != null) {
-        tiered.add(name);
-      }
-    }
-    return tiered.contains(name);
+  @Override
+  public boolean isAssignedElsewhere(String name) {
+    return assignment.isElsewhere(name);
   }
 
   @Override
@@ -83,14 +65,16 @@ public final class ServerView implements PinotServer {
     return server.getCachedTableConfigAndSchema().getRight();
   }
 
+  /** No interface of Pinot's has this method, which the manager of any consuming segment has. */
   @Override
   public String currentOffsetOf(String name) {
     return ask(
         name,
         "",
         manager ->
-            manager instanceof RealtimeSegmentDataManager
-                ? ((RealtimeSegmentDataManager) manager).getCurrentOffset().toString()
+            manager.getSegment() instanceof MutableSegment
+                ? Failable.get(() -> MethodUtils.invokeMethod(manager, "getCurrentOffset"))
+                    .toString()
                 : "");
   }
 
@@ -107,25 +91,15 @@ public final class ServerView implements PinotServer {
   }
 
   @Override
-  public boolean isCommittedAsItIs(MutableSegment segment) {
-    SegmentZKMetadata committed = metadataOf(segment.getSegmentName());
-    if (committed == null) {
-      return false;
-    }
-    String name = segment.getSegmentName();
-    if (registered(
-        name,
-        manager -> manager instanceof RealtimeSegmentDataManager || manager.hasMultiSegments())) {
-      return registered(name, manager -> stoppedAt(manager, committed.getEndOffset()));
-    }
-    // Outside a server there are no offsets.
-    return committed.getStatus().isCompleted()
-        && committed.getTotalDocs() == segment.getNumDocsIndexed();
+  public boolean isCommittedAsItIs(String name) {
+    String end = endOffsetOf(name);
+    return !end.isEmpty() && end.equals(currentOffsetOf(name));
   }
 
-  private static boolean stoppedAt(SegmentDataManager manager, @Nullable String offset) {
-    return manager instanceof RealtimeSegmentDataManager
-        && ((RealtimeSegmentDataManager) manager).getCurrentOffset().toString().equals(offset);
+  @Override
+  public boolean isCommitted(String name) {
+    SegmentZKMetadata metadata = metadataOf(name);
+    return metadata != null && metadata.getStatus() != Status.IN_PROGRESS;
   }
 
   @Override
@@ -146,16 +120,23 @@ public final class ServerView implements PinotServer {
     return ((ReentrantLock) lockOf(name)).isHeldByCurrentThread();
   }
 
-  private @Nullable SegmentZKMetadata metadataOf(String name) {
-    HelixManager helix = server.getHelixManager();
-    return helix == null
-        ? null
-        : ZKMetadataProvider.getSegmentZKMetadata(
-            helix.getHelixPropertyStore(), server.getTableName(), name);
+  /** A consumer's thread has its segment's name, and a thread that catches up has its lock. */
+  @Override
+  public boolean isConsumerOf(String name) {
+    return name.equals(Thread.currentThread().getName()) || isChanging(name);
   }
 
-  private boolean registered(String name, Predicate<SegmentDataManager> test) {
-    return ask(name, false, test::test);
+  @Override
+  public Error stopConsuming(String name, Error fault) {
+    if (isChanging(name)) {
+      throw new CatchUpAbort(fault);
+    }
+    return fault;
+  }
+
+  private @Nullable SegmentZKMetadata metadataOf(String name) {
+    return ZKMetadataProvider.getSegmentZKMetadata(
+        server.getHelixManager().getHelixPropertyStore(), server.getTableName(), name);
   }
 
   private <T> T ask(String name, T ifAbsent, Function<SegmentDataManager, T> question) {

@@ -1,8 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.helix.HelixDataAccessor;
 import org.apache.helix.HelixManager;
 import org.apache.helix.HelixProperty;
@@ -17,59 +19,69 @@ import org.jspecify.annotations.Nullable;
 /** A table's finished segments, by partition, from Helix's ideal state. */
 public final class TableAssignment {
   private final String table;
-  private final @Nullable HelixManager helix;
+  private final HelixManager helix;
   private HelixProperty.@Nullable Stat readAt;
   private Map<String, Integer> partitionOf = Map.of();
   private Map<Integer, Map<String, Boolean>> byPartition = Map.of();
+  private Set<String> elsewhere = Set.of();
 
-  /** Without Helix, no segment is known to be anywhere. */
-  public TableAssignment(String table, @Nullable HelixManager helix) {
+  public TableAssignment(String table, HelixManager helix) {
     this.table = table;
     this.helix = helix;
   }
 
   /** Those that any server should have, each with whether this one should. */
   synchronized Map<String, Boolean> finishedSegments(int partition) {
-    if (helix != null) {
-      HelixDataAccessor accessor = helix.getHelixDataAccessor();
-      PropertyKey key = accessor.keyBuilder().idealStates(table);
-      // The state can be megabytes long, and its version is a few bytes.
-      HelixProperty.Stat stat = accessor.getPropertyStat(key);
-      if (stat == null || !stat.equals(readAt)) {
-        read(Objects.requireNonNull(accessor.getProperty(key), "There is no ideal state"), helix);
-        readAt = stat;
-      }
-    }
+    refresh();
     return byPartition.getOrDefault(partition, Map.of());
   }
 
-  private void read(IdealState state, HelixManager cluster) {
+  /** Whether the state lists the segment, and not for this server. */
+  synchronized boolean isElsewhere(String segment) {
+    refresh();
+    return elsewhere.contains(segment);
+  }
+
+  private void refresh() {
+    HelixDataAccessor accessor = helix.getHelixDataAccessor();
+    PropertyKey key = accessor.keyBuilder().idealStates(table);
+    // The state can be megabytes long, and its version is a few bytes.
+    HelixProperty.Stat stat = accessor.getPropertyStat(key);
+    if (stat == null || !stat.equals(readAt)) {
+      read(Objects.requireNonNull(accessor.getProperty(key), "There is no ideal state"));
+      readAt = stat;
+    }
+  }
+
+  private void read(IdealState state) {
     Map<String, Integer> partitions = new HashMap<>();
     Map<Integer, Map<String, Boolean>> segments = new HashMap<>();
-    state
-        .getRecord()
-        .getMapFields()
-        .forEach(
-            (name, replicas) -> {
-              Integer partition =
-                  replicas.containsValue(SegmentStateModel.ONLINE)
-                      ? findPartition(name, cluster)
-                      : null;
-              if (partition != null) {
-                boolean here =
-                    state.isEnabled()
-                        && SegmentStateModel.ONLINE.equals(replicas.get(cluster.getInstanceName()));
-                partitions.put(name, partition);
-                segments.computeIfAbsent(partition, unused -> new HashMap<>()).put(name, here);
-              }
-            });
+    Set<String> notHere = new HashSet<>();
+    for (Map.Entry<String, Map<String, String>> segment :
+        state.getRecord().getMapFields().entrySet()) {
+      String name = segment.getKey();
+      String wantedHere =
+          state.isEnabled() ? segment.getValue().get(helix.getInstanceName()) : null;
+      if (wantedHere == null) {
+        notHere.add(name);
+      }
+      Integer partition =
+          segment.getValue().containsValue(SegmentStateModel.ONLINE) ? findPartition(name) : null;
+      if (partition != null) {
+        partitions.put(name, partition);
+        segments
+            .computeIfAbsent(partition, unused -> new HashMap<>())
+            .put(name, SegmentStateModel.ONLINE.equals(wantedHere));
+      }
+    }
     partitionOf = partitions;
     byPartition = segments;
+    elsewhere = notHere;
   }
 
   /** Null for a segment that is being deleted, or that Pinot could give to no partition. */
   @SuppressWarnings("NullAway") // Pinot takes any partition column for null.
-  private @Nullable Integer findPartition(String name, HelixManager cluster) {
+  private @Nullable Integer findPartition(String name) {
     Integer known = partitionOf.get(name);
     if (known == null) {
       known = SegmentUtils.getPartitionIdFromSegmentName(name);
@@ -78,7 +90,7 @@ public final class TableAssignment {
       return known;
     }
     SegmentZKMetadata metadata =
-        ZKMetadataProvider.getSegmentZKMetadata(cluster.getHelixPropertyStore(), table, name);
+        ZKMetadataProvider.getSegmentZKMetadata(helix.getHelixPropertyStore(), table, name);
     return metadata == null ? null : SegmentUtils.getSegmentPartitionId(metadata, null);
   }
 }

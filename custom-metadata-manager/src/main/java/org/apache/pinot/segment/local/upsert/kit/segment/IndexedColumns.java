@@ -5,6 +5,8 @@ import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
+import org.apache.pinot.segment.spi.ColumnMetadata;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
@@ -74,5 +76,20 @@ public final class IndexedColumns {
 
   public @Nullable String delete() {
     return delete;
+  }
+
+  /** The segment's highest time, by its metadata; infinite if that does not say. */
+  public double highestIn(IndexSegment segment) {
+    Object highest = timesOf(segment).getMaxValue();
+    return highest instanceof Number ? ((Number) highest).doubleValue() : Double.POSITIVE_INFINITY;
+  }
+
+  public double lowestIn(IndexSegment segment) {
+    Object lowest = timesOf(segment).getMinValue();
+    return lowest instanceof Number ? ((Number) lowest).doubleValue() : Double.NEGATIVE_INFINITY;
+  }
+
+  private ColumnMetadata timesOf(IndexSegment segment) {
+    return segment.getSegmentMetadata().getColumnMetadataFor(comparison.get(0));
   }
 }

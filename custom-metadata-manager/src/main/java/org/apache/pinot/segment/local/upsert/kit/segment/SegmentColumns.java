@@ -99,6 +99,10 @@ public final class SegmentColumns implements AutoCloseable {
     columns.comparisons().encode(values, out);
   }
 
+  public @Nullable Object valueOrNull(String column, int docId) {
+    return reader(column).valueOrNull(docId);
+  }
+
   /** The readers opened so far, by their columns' positions in this list. */
   @Nullable ColumnReader[] readersOf(List<FieldSpec> positions) {
     if (!positions.equals(fields)) {

@@ -16,11 +16,9 @@ public final class KeyCursor {
     this.entry = entry;
   }
 
-  /**
-   * Turns to a key, which must not change while it is in use. False means that it has no holder.
-   */
-  public boolean seek(EncodedKey key) {
-    return entry.seek(key) != Location.NONE;
+  /** Turns to a key, which must not change while it is in use. */
+  public void seek(EncodedKey key) {
+    entry.seek(key);
   }
 
   /** The segment with the key's row, or null if it has none. */

@@ -1,12 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -20,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentColumns;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * the consumer gets in between.
  */
 public final class KeyStore {
-  private final Lock lock = new ReentrantLock(true);
+  private final ReentrantLock lock = new ReentrantLock(true);
   private final SegmentRegistry segments = new SegmentRegistry();
   private final IndexedColumns columns;
   private final ReadLimits readLimits;
@@ -57,20 +57,23 @@ public final class KeyStore {
     reclaimer = new Reclaimer(this, index, pool);
   }
 
-  public void lock() {
-    lock.lock();
-  }
-
-  public void unlock() {
-    lock.unlock();
-  }
-
   /** Runs under the lock; ends the calling job with a CancellationException after a stop. */
   public <T> T call(Supplier<T> step) {
     lock.lock();
     try {
       requireRunning();
       return step.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** As {@link #call}, for a step that an event takes, which must allocate nothing. */
+  public boolean test(BooleanSupplier step) {
+    lock.lock();
+    try {
+      requireRunning();
+      return step.getAsBoolean();
     } finally {
       lock.unlock();
     }
@@ -85,7 +88,7 @@ public final class KeyStore {
 
   /** As {@link #call}. */
   public void run(Runnable step) {
-    call(
+    test(
         () -> {
           step.run();
           return true;
@@ -124,13 +127,17 @@ public final class KeyStore {
     lock.lock();
     try {
       stopped = true;
-      segments.matching(any -> true).forEach(this::retire);
+      for (TrackedSegment tracked : segments.matching(any -> true)) {
+        dismiss(tracked);
+        retire(tracked);
+      }
       pool.close();
     } finally {
       lock.unlock();
     }
   }
 
+  /** Needs no lock. */
   public KeyCursor newCursor() {
     return new KeyCursor(this, index.newEntry());
   }
@@ -142,6 +149,7 @@ public final class KeyStore {
    * @param to {@link Location#NONE} removes the key
    */
   public void move(KeyCursor key, @Nullable ComparisonValue value, long to) {
+    assert lock.isHeldByCurrentThread();
     long from = key.location();
     TrackedSegment source = segments.at(from);
     TrackedSegment target = segments.at(to);
@@ -162,7 +170,10 @@ public final class KeyStore {
 
   /** Removes a key and tells no listener, so that its row stays as it is. */
   public void forget(KeyCursor key) {
-    segments.countMove(key.holder(), null);
+    assert lock.isHeldByCurrentThread();
+    TrackedSegment holder = Objects.requireNonNull(key.holder());
+    holder.noteUnindexedRows();
+    segments.countMove(holder, null);
     key.entry.relocate(Location.REMOVED);
   }
 
@@ -180,18 +191,23 @@ public final class KeyStore {
     return true;
   }
 
-  public void touch(RowBatch batch) {
+  void touch(RowBatch batch) {
     index.touch(batch.keys, batch.count);
   }
 
   /** See {@link KeyIndex#groupBits}. Needs no lock. */
-  public int groupBits(KeyForm form) {
-    return index.groupBits(form);
+  int groupBits(KeyForm form) {
+    return columns.comparisons().isBlob() ? 0 : index.groupBits(form);
+  }
+
+  /** Opens a segment for reading outside the lock, which only one of its jobs may do. */
+  public SegmentRows rowsOf(TrackedSegment tracked) {
+    return new SegmentRows(tracked.segment(), columns, tracked.creationTime);
   }
 
   /** Visits every key, taking the lock for a few at a time. A visitor may need no memory. */
   public void forEachKey(Consumer<KeyCursor> visitor) {
-    KeyCursor cursor = call(this::newCursor);
+    KeyCursor cursor = newCursor();
     reclaimer.walk(
         entry -> {
           cursor.entry = entry;
@@ -204,16 +220,7 @@ public final class KeyStore {
    * few at a time, and leaves them as they are if memory runs out.
    */
   public void shedWholeKeys() {
-    ComparisonValue held = new ComparisonValue();
-    ComparisonValue inRow = new ComparisonValue();
-    reclaimer.shed(
-        entry ->
-            Objects.requireNonNull(segments.at(entry.location())).isSealed()
-                // With several comparison columns, a key can remember values that its row lacks.
-                && (columns.comparison().size() < 2
-                    || !entry.readComparison(held)
-                    || (readComparison(entry.location(), inRow)
-                        && Arrays.equals(held.bytes, inRow.bytes))));
+    reclaimer.shed(entry -> Objects.requireNonNull(segments.at(entry.location())).isSealed());
   }
 
   /** Needs no lock. */
@@ -224,6 +231,7 @@ public final class KeyStore {
   /** Numbers a segment. It is provisional: consuming, or loading until {@link #seal}. */
   public TrackedSegment register(
       IndexSegment segment, long creationTime, @Nullable TrackedSegment replaces) {
+    assert lock.isHeldByCurrentThread();
     TrackedSegment tracked =
         new TrackedSegment(
             segments.nextNumber(),
@@ -247,27 +255,30 @@ public final class KeyStore {
   }
 
   public void seal(TrackedSegment loaded) {
-    change(loaded, TrackedSegment.State.SEALED);
+    change(loaded, SegmentState.SEALED);
   }
 
-  /** From now on no row of the segment can stand in for its key. */
-  public void announceLeaving(TrackedSegment tracked) {
-    tracked.isLeaving = true;
+  /** Begins a segment's way out, unless it has begun. */
+  public void dismiss(TrackedSegment tracked) {
+    if (tracked.state().dismissed() != tracked.state()) {
+      change(tracked, tracked.state().dismissed());
+    }
   }
 
   /** Lets go of the segment and keeps its keys, which must be held whole. */
   public void setAway(TrackedSegment tracked) {
-    change(tracked, TrackedSegment.State.AWAY);
+    change(tracked, SegmentState.AWAY);
   }
 
   /** Lets go of the segment and of its keys, without reading either. */
   public void retire(TrackedSegment tracked) {
-    change(tracked, TrackedSegment.State.GONE);
-    segments.remove(tracked);
+    change(tracked, SegmentState.GONE);
+
     reclaimer.startIfWorthwhile();
   }
 
-  private void change(TrackedSegment tracked, TrackedSegment.State next) {
+  private void change(TrackedSegment tracked, SegmentState next) {
+    assert lock.isHeldByCurrentThread();
     segments.change(tracked, next);
     segmentChanges.incrementAndGet();
   }

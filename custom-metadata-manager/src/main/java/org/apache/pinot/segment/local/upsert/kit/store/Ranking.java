@@ -8,8 +8,8 @@ import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts rows into their keys' chains; the note of the package {@code upsert} has the terms. Under
- * the store's lock.
+ * Puts rows into their keys' chains; the note of this package has the terms. Under the store's
+ * lock.
  */
 public final class Ranking {
   private static final int MAX_REMEMBERED_TIES = 4096;

@@ -18,6 +18,7 @@ public final class Retirement {
 
   /** Takes the lock for a few keys at a time. */
   public void remove(TrackedSegment leaving) {
+    store.run(() -> store.dismiss(leaving));
     while (!store.call(() -> retireOnceReverted(leaving))) {
       store.forEachKey(key -> revert(key, leaving));
     }
@@ -25,7 +26,9 @@ public final class Retirement {
 
   /** One walk may not do: a segment that leaves at the same time can revert keys to this one. */
   private boolean retireOnceReverted(TrackedSegment leaving) {
-    if (leaving.isProvisional() && leaving.keyCount() > 0) {
+    if (leaving.state() == SegmentState.GONE) {
+      return true;
+    } else if (leaving.isProvisional() && leaving.keyCount() > 0) {
       return false;
     }
     unlink(leaving);

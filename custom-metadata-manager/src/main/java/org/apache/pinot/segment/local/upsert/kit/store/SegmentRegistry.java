@@ -42,15 +42,14 @@ final class SegmentRegistry implements IndexOwner {
     return readable.get(segment);
   }
 
-  void change(TrackedSegment tracked, TrackedSegment.State next) {
-    if (tracked.isReadable() && next != TrackedSegment.State.SEALED) {
-      readable.remove(tracked.segment());
-    }
+  void change(TrackedSegment tracked, SegmentState next) {
+    IndexSegment segment = tracked.isReadable() ? tracked.segment() : null;
     tracked.become(next);
-  }
-
-  void remove(TrackedSegment tracked) {
-    if (all.remove(tracked)) {
+    if (segment != null && !tracked.isReadable()) {
+      readable.remove(segment);
+    }
+    if (next == SegmentState.GONE) {
+      all.remove(tracked);
       byNumber.remove(tracked.number);
       keys.addAndGet(-tracked.keys);
     }
@@ -109,6 +108,6 @@ final class SegmentRegistry implements IndexOwner {
   @Override
   public boolean canConfirm(long location) {
     TrackedSegment tracked = at(location);
-    return tracked != null && (tracked.isLoading() || tracked.isSealed()) && !tracked.isLeaving;
+    return tracked != null && (tracked.isLoading() || tracked.state() == SegmentState.SEALED);
   }
 }

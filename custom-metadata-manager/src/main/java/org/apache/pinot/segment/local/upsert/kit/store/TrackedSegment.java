@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.util.Objects;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
@@ -10,14 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A segment that keys can point to, under a number that is never used again. */
 public final class TrackedSegment {
-  enum State {
-    CONSUMING,
-    LOADING,
-    SEALED,
-    /** Unloaded, but expected back: its keys stay, and its rows cannot be read. */
-    AWAY,
-    GONE
-  }
 
   /** The {@link #sequence} of a segment that came from no stream. */
   public static final int UPLOADED = -1;
@@ -32,8 +26,9 @@ public final class TrackedSegment {
 
   final int number;
   long keys;
-  boolean isLeaving;
-  private volatile State state;
+
+  private volatile SegmentState state;
+  private volatile boolean hasUnindexedRows;
   private @Nullable IndexSegment segment;
   private @Nullable SegmentColumns columns;
   private @Nullable TrackedSegment replaces;
@@ -53,7 +48,7 @@ public final class TrackedSegment {
     this.replaces = replaces;
     name = segment.getSegmentName();
     sequence = sequenceOf(name);
-    state = segment instanceof MutableSegment ? State.CONSUMING : State.LOADING;
+    state = segment instanceof MutableSegment ? SegmentState.CONSUMING : SegmentState.LOADING;
   }
 
   public static int sequenceOf(String name) {
@@ -62,30 +57,50 @@ public final class TrackedSegment {
   }
 
   public boolean isConsuming() {
-    return state == State.CONSUMING;
+    return state == SegmentState.CONSUMING || state == SegmentState.REWINDING;
   }
 
   public boolean isLoading() {
-    return state == State.LOADING;
+    return state == SegmentState.LOADING || state == SegmentState.UNLOADING;
   }
 
   public boolean isSealed() {
-    return state == State.SEALED;
+    return state == SegmentState.SEALED || state == SegmentState.LEAVING;
   }
 
   public boolean isAway() {
-    return state == State.AWAY;
+    return state == SegmentState.AWAY;
   }
 
   /** Whether its rows may yet be taken back. */
   public boolean isProvisional() {
-    State now = state;
-    return now == State.CONSUMING || now == State.LOADING;
+    return isConsuming() || isLoading();
+  }
+
+  /** Whether it is on its way out. */
+  public boolean isDismissed() {
+    SegmentState now = state;
+    return now == SegmentState.REWINDING
+        || now == SegmentState.UNLOADING
+        || now == SegmentState.LEAVING;
+  }
+
+  /** Whether a TTL has left valid rows in it whose keys are not in the index. */
+  public boolean hasUnindexedRows() {
+    return hasUnindexedRows;
+  }
+
+  public void noteUnindexedRows() {
+    hasUnindexedRows = true;
+  }
+
+  SegmentState state() {
+    return state;
   }
 
   public boolean isReadable() {
-    State now = state;
-    return now != State.AWAY && now != State.GONE;
+    SegmentState now = state;
+    return now != SegmentState.AWAY && now != SegmentState.GONE;
   }
 
   public boolean is(IndexSegment other) {
@@ -113,11 +128,13 @@ public final class TrackedSegment {
     return !isConsuming() || docId < ((MutableSegment) segment()).getNumDocsIndexed();
   }
 
-  /** No state that follows the first is provisional. */
-  void become(State next) {
+  void become(SegmentState next) {
+    checkState(state.mayBecome(next), "Segment %s is %s and cannot become %s", name, state, next);
     state = next;
-    previous.release();
-    replaces = null;
+    if (!isProvisional()) {
+      previous.release();
+      replaces = null;
+    }
     if (!isReadable() && columns != null) {
       columns.close();
       columns = null;

@@ -42,8 +42,8 @@ public final class RefusedEventLog {
   private final Map<String, String> lastOffsets = new ConcurrentHashMap<>();
 
   private @Nullable TrackedSegment lastSegment;
-  private String lastPlace = "";
-  private int linesAtPlace;
+  private String lastOffset = "";
+  private int linesAtOffset;
 
   RefusedEventLog(UpsertTable table, PinotServer server) {
     this.table = table;
@@ -60,28 +60,12 @@ public final class RefusedEventLog {
     return copy;
   }
 
-  void refused(
-      @Nullable TrackedSegment segment,
-      int docId,
-      GenericRow event,
-      EventRefusedException refusal) {
-    write(
-        segment,
-        docId,
-        event,
-        refusal.refusalCause().name(),
-        refusal.column(),
-        refusal.getMessage());
+  void refused(TrackedSegment segment, GenericRow event, EventRefusedException refusal) {
+    write(segment, event, refusal.refusalCause().name(), refusal.column(), refusal.getMessage());
   }
 
-  void skipped(@Nullable TrackedSegment segment, int docId, GenericRow event) {
-    write(
-        segment,
-        docId,
-        event,
-        POSSIBLE_REPEAT,
-        null,
-        "The row has forgotten ids as new as this event");
+  void skipped(TrackedSegment segment, GenericRow event) {
+    write(segment, event, POSSIBLE_REPEAT, null, "The row has forgotten ids as new as this event");
   }
 
   /** A replica that was ahead consumes its last events again, and may take them this time. */
@@ -101,24 +85,23 @@ public final class RefusedEventLog {
   }
 
   private void write(
-      @Nullable TrackedSegment segment,
-      int docId,
+      TrackedSegment segment,
       GenericRow event,
       String cause,
       @Nullable String column,
       @Nullable String reason) {
     guarded(
         () -> {
-          String name = segment == null ? "" : segment.name;
+          String name = segment.name;
           String offset = server.currentOffsetOf(name);
-          String place = offset.isEmpty() ? name + "#" + docId : offset;
-          linesAtPlace = segment == lastSegment && place.equals(lastPlace) ? linesAtPlace + 1 : 0;
+          linesAtOffset =
+              segment == lastSegment && offset.equals(lastOffset) ? linesAtOffset + 1 : 0;
           lastSegment = segment;
-          lastPlace = place;
+          lastOffset = offset;
           lastOffsets.put(name, offset);
-          Map<String, @Nullable Object> line = head(name, place, cause);
+          Map<String, @Nullable Object> line = head(name, offset, cause);
           Map<String, Object> values = EventValues.of(event, server.schema());
-          line.put("nth", linesAtPlace);
+          line.put("nth", linesAtOffset);
           line.put("column", column);
           line.put("reason", reason);
           line.put("key", Maps.filterKeys(values, table.columns.key()::contains));

@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -23,14 +24,9 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** A key index of a job's own, for looking at one segment's rows by key. Needs no lock. */
 final class ScratchIndex implements AutoCloseable {
-  /** From {@link #verdictOn}: a remembered row that lost is at least as high. */
-  static final int LOST = -1;
-
-  /** From {@link #verdictOn}: the key is new, or the row is higher than those that lost. */
-  static final int UNKNOWN = -2;
+  static final int ABSENT = -1;
 
   private static final long PRESENT = 1L << Integer.SIZE;
-  private static final long WON = PRESENT << 1;
 
   private final PagePool pool;
   private final KeyIndex index;
@@ -46,16 +42,15 @@ final class ScratchIndex implements AutoCloseable {
   }
 
   /** Of each key's rows in a segment, the one that wins: the highest, and of those the last. */
-  static MutableRoaringBitmap finalRows(Core core, TrackedSegment tracked) {
-    Optional<MutableRoaringBitmap> quick =
-        FinalRows.byDictionary(tracked.segment(), core.table.columns);
+  static MutableRoaringBitmap finalRows(UpsertTable table, KeyStore store, TrackedSegment tracked) {
+    Optional<MutableRoaringBitmap> quick = FinalRows.byDictionary(tracked.segment(), table.columns);
     if (quick.isPresent()) {
       return quick.get();
     }
     MutableRoaringBitmap docs = SegmentRows.allDocs(tracked.segment());
-    if (!hasDistinctKeys(core.table.columns, tracked.segment())) {
-      try (ScratchIndex scratch = new ScratchIndex(core.table);
-          SegmentRows rows = core.rowsOf(tracked)) {
+    if (!hasDistinctKeys(table.columns, tracked.segment())) {
+      try (ScratchIndex scratch = new ScratchIndex(table);
+          SegmentRows rows = store.rowsOf(tracked)) {
         rows.forEachBatch(docs.clone(), batch -> scratch.keepHighest(batch, docs::remove));
       }
     }
@@ -77,43 +72,33 @@ final class ScratchIndex implements AutoCloseable {
   void keepHighest(RowBatch batch, IntConsumer losers) {
     index.touch(batch.keys, batch.count);
     for (int row = 0; row < batch.count; row++) {
-      long known = entry.seek(batch.keys[row]);
-      if (known != Location.NONE) {
-        entry.readComparison(best);
-        if (comparisons.compareRows(batch.comparisons[row], best) < 0) {
-          losers.accept(batch.docIds[row]);
-          continue;
-        }
-        losers.accept((int) known);
-      }
-      entry.put(batch.comparisons[row], PRESENT | batch.docIds[row]);
-    }
-  }
-
-  /** Remembers the rows that won, if their keys also have losers or they are below this value. */
-  void keepWinners(RowBatch batch, double below) {
-    for (int row = 0; row < batch.count; row++) {
-      if (entry.seek(batch.keys[row]) != Location.NONE
-          || comparisons.toDouble(batch.comparisons[row]) < below) {
-        entry.put(batch.comparisons[row], WON | winnerOf(batch, row));
+      int known = seek(batch.keys[row]);
+      if (known == ABSENT) {
+        put(batch, row);
+      } else if (compare(batch.comparisons[row]) < 0) {
+        losers.accept(batch.docIds[row]);
+      } else {
+        losers.accept(known);
+        put(batch, row);
       }
     }
   }
 
-  private static long winnerOf(RowBatch batch, int row) {
-    return (long) batch.docIds[row] << 1 | (batch.deleted[row] ? 1 : 0);
-  }
-
-  /** The location of the key's remembered winner, in this segment, or else LOST or UNKNOWN. */
-  long verdictOn(EncodedKey key, ComparisonValue value, TrackedSegment segment) {
+  /** Turns to a key, and gives the doc id of its row. */
+  int seek(EncodedKey key) {
     long known = entry.seek(key);
-    if (known >= WON) {
-      return Location.of(segment, (int) known >>> 1, (known & 1) != 0);
-    } else if (known == Location.NONE) {
-      return UNKNOWN;
-    }
+    return known == Location.NONE ? ABSENT : (int) known;
+  }
+
+  /** Orders a value against that of the key's row. */
+  int compare(ComparisonValue value) {
     entry.readComparison(best);
-    return comparisons.compareRows(value, best) <= 0 ? LOST : UNKNOWN;
+    return comparisons.compareRows(value, best);
+  }
+
+  /** Makes this the key's row. */
+  void put(RowBatch batch, int row) {
+    entry.put(batch.comparisons[row], PRESENT | batch.docIds[row]);
   }
 
   @Override

@@ -1,120 +1,135 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.io.File;
-import java.util.Set;
-import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
+import org.apache.pinot.segment.local.upsert.kit.expiry.Checkpoints;
+import org.apache.pinot.segment.local.upsert.kit.expiry.ForgottenRivals;
+import org.apache.pinot.segment.local.upsert.kit.expiry.KeyExpiry;
+import org.apache.pinot.segment.local.upsert.kit.expiry.Watermark;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.metrics.PartitionMeters;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventGate;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
+import org.apache.pinot.segment.local.upsert.kit.partition.Intake;
+import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
-import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
-import org.apache.pinot.segment.spi.ImmutableSegment;
-import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.local.upsert.kit.partition.SegmentJobs;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
+import org.apache.pinot.segment.local.upsert.kit.store.Ranking;
+import org.apache.pinot.segment.local.upsert.kit.visibility.Snapshots;
+import org.apache.pinot.segment.local.upsert.kit.visibility.ValidRows;
 import org.apache.pinot.segment.spi.MutableSegment;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** One partition of an upsert table. After a stop, it changes nothing and takes no event. */
+/** Puts one partition of an upsert table together, and takes Pinot's calls for it. */
 public final class UpsertPartition {
-  private static final Logger LOGGER = LoggerFactory.getLogger(UpsertPartition.class);
+  public final Partition lifecycle;
 
-  private final Core core;
-  private final EventGate gate;
-  private final RefusedEventLog refusedLog;
-  private final EventPath events;
-  private final SegmentChanges changes;
+  private final UpsertTable table;
+  private final PinotServer server;
   private final Checkpoints checkpoints;
+  private final BiFunction<Intake, @Nullable MergePlan, UpsertEvents> newEvents;
+  private final List<UpsertEvents> consumers = new CopyOnWriteArrayList<>();
+
+  // Pinot lets one thread consume at a time.
+  private @Nullable UpsertEvents last;
+  private @Nullable Thread lastThread;
 
   public UpsertPartition(
-      UpsertTable table, PinotHost host, PinotServer server, File watermarkFile) {
-    core = new Core(table, host, server);
-    Attendance attendance = new Attendance(core.store, server);
-    Watermark watermark = new Watermark(core, watermarkFile);
-    ForgottenRivals rivals = new ForgottenRivals(core, watermark);
-    gate = new EventGate(core.store, server, attendance, table.merges());
-    refusedLog = new RefusedEventLog(table, server);
-    events = new EventPath(core, gate, refusedLog);
-    changes = new SegmentChanges(core, attendance, watermark, rivals);
-    checkpoints = new Checkpoints(core, attendance, watermark, rivals);
+      UpsertTable table, UpsertHost host, PinotServer server, File watermarkFile) {
+    this.table = table;
+    this.server = server;
+    PartitionMeters meters = new PartitionMeters(table.name, server.partition());
+    ValidRows validRows = new ValidRows(host, table.takesSnapshots, table.hasConsistentView);
+    KeyStore store = table.keys.newStore(table.budget, validRows);
+    SegmentJobs jobs = new SegmentJobs(store);
+    Attendance attendance = new Attendance(store, server, /* hasTiers= */ false);
+    Ranking ranking = new Ranking(store, table.columns.comparisons(), host::winsTie);
+    SegmentCounts counts = new SegmentCounts(store, table);
+    Watermark watermark = new Watermark(store, server, table.columns, table.ttls, watermarkFile);
+    ForgottenRivals rivals = new ForgottenRivals(store, ranking, validRows, jobs, watermark);
+    checkpoints =
+        new Checkpoints(
+            store,
+            jobs,
+            attendance,
+            new KeyExpiry(store, watermark, table.ttls, meters),
+            rivals,
+            new Snapshots(store, validRows, server, meters, table.columns.delete() != null));
+    RefusedEventLog refusedLog = new RefusedEventLog(table, server);
+    UpsertLoads loads =
+        new UpsertLoads(
+            table,
+            store,
+            host,
+            validRows,
+            watermark,
+            rivals,
+            new RowEntry(store, ranking, counts, validRows, watermark));
+    UpsertPolicy policy =
+        new UpsertPolicy(
+            table,
+            store,
+            loads,
+            counts,
+            checkpoints,
+            meters,
+            refusedLog,
+            gone -> {
+              validRows.forget(gone);
+              consumers.removeIf(events -> events.intake.target == gone);
+            });
+    lifecycle = new Partition(store, server, jobs, attendance, policy, table.readsStoredRows());
+    EventEntry entry = new EventEntry(table, ranking, counts, host);
+    newEvents =
+        (intake, plan) ->
+            new UpsertEvents(
+                table,
+                intake,
+                new PreparedEvent(table, store, ranking, intake.target, plan),
+                entry,
+                attendance,
+                refusedLog);
   }
 
-  public EventPath events() {
-    return events;
+  /** Makes a consuming segment known. It keeps its plan, whatever the config says later. */
+  public void consume(MutableSegment segment) {
+    MergePlan plan = table.merges ? table.plans.apply(segment) : null;
+    consumers.add(newEvents.apply(lifecycle.consume(segment), plan));
   }
 
-  public long keyCount() {
-    return core.store.keyCount();
-  }
-
-  /** How many segments an event is waiting for. */
-  public int awaitedCount() {
-    return gate.awaitedCount();
-  }
-
-  /** The segments that an event for this consuming segment would wait for now. */
-  public Set<String> awaitedBy(MutableSegment segment) {
-    TrackedSegment target = core.table.merges() ? core.store.find(segment) : null;
-    return target == null || core.store.isStopped() ? Set.of() : gate.check(target);
-  }
-
-  /** Loads a segment in the place of its namesake, if any. If this throws, no key has changed. */
-  public void load(ImmutableSegment segment, boolean preloading) {
-    String name = segment.getSegmentName();
-    change(
-        name,
-        () -> {
-          TrackedSegment replaced = changes.named(name);
-          // A commit makes its events final. A refresh comes without the snapshot that a TTL needs.
-          boolean outdatesSnapshots =
-              replaced != null
-                  && (replaced.isConsuming() || (replaced.isSealed() && core.table.hasTtl()));
-          if (segment instanceof ImmutableSegmentImpl) {
-            changes.load((ImmutableSegmentImpl) segment, preloading);
-          } else if (replaced != null) {
-            changes.removeReplaced(replaced);
-          }
-          refusedLog.committed(name);
-          if (outdatesSnapshots) {
-            checkpoints.oweSnapshots();
-          }
-        });
-  }
-
-  /** Lets go of a segment, which must stay alive until this returns. */
-  public void unload(IndexSegment segment) {
-    TrackedSegment tracked = core.store.find(segment);
-    if (tracked != null) {
-      change(tracked.name, () -> changes.unload(tracked));
+  /** For an event that this thread is consuming; Pinot names its segment only after the merge. */
+  public UpsertEvents eventsOfThisThread(int docId) {
+    UpsertEvents known = last;
+    if (known == null
+        || lastThread != Thread.currentThread()
+        || docId == 0
+        || !known.intake.target.isConsuming()) {
+      List<UpsertEvents> all = List.copyOf(consumers);
+      known =
+          all.stream()
+              .filter(each -> all.size() == 1 || server.isConsumerOf(each.intake.target.name))
+              .findFirst()
+              .orElseThrow(() -> new ConsumptionStoppedError("an event has no segment", null));
+      last = known;
+      lastThread = Thread.currentThread();
     }
+    return known;
   }
 
-  private void change(String segment, Runnable job) {
-    core.store.unlessStopped(() -> core.jobs.run(segment, job));
-    gate.wake();
-    try {
-      core.store.unlessStopped(checkpoints::makeUp);
-    } catch (RuntimeException | Error e) {
-      // The segment is in place by now, so its load must not seem to have failed.
-      LOGGER.error("Snapshots and TTLs of table {} wait for the next commit", core.table.name, e);
-    }
+  /** Whether an event for this consuming segment would wait now. */
+  public boolean wouldWait(MutableSegment segment) {
+    return consumers.stream()
+        .anyMatch(events -> events.intake.target.is(segment) && events.intake.wouldWait());
   }
 
   public void takeSnapshots() {
-    core.store.unlessStopped(checkpoints::takeSnapshots);
+    lifecycle.checkpoint(checkpoints::takeSnapshots);
   }
 
   public void expireKeys() {
-    core.store.unlessStopped(checkpoints::expireKeys);
-  }
-
-  /** Pinot destroys all segments next, so this waits until no job reads one. */
-  public void stop() {
-    core.store.stop();
-    gate.wake();
-    core.jobs.runAlone(() -> {});
-  }
-
-  public void close() {
-    core.store.close();
-    gate.close();
+    lifecycle.checkpoint(checkpoints::expireKeys);
   }
 }

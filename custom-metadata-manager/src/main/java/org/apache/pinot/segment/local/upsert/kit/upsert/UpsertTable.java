@@ -1,80 +1,59 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
-import org.apache.commons.lang3.ArrayUtils;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
-import org.apache.pinot.segment.local.upsert.kit.index.IndexKind;
+import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
+import org.apache.pinot.segment.local.upsert.kit.expiry.UpsertTtls;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
-import org.apache.pinot.segment.local.upsert.kit.partition.EventListener;
-import org.apache.pinot.segment.local.upsert.kit.partition.FutureLimit;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
-import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
-import org.apache.pinot.spi.data.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** What all partitions of a table share. */
 public final class UpsertTable {
   final String name;
+  final KeySettings keys;
   final IndexedColumns columns;
   final MemoryBudget budget;
-  final IndexKind index;
-  final ReadLimits readLimits;
-  final Schema schemaAtStart;
-
-  /** Absent for a FULL table. */
-  final @Nullable PlanChooser plans;
-
-  final FutureLimit futureLimit;
-
-  final double metadataTtl;
-  final double deletedKeysTtl;
+  final UpsertTtls ttls;
+  final boolean merges;
   final boolean takesSnapshots;
-  final boolean countsSegments;
   final boolean dropsLateEvents;
   final boolean hasConsistentView;
-  private volatile EventListener[] listeners = {};
+
+  /** Gives each consuming segment of a PARTIAL table its merge plan, as it starts. */
+  final Function<IndexSegment, MergePlan> plans;
+
+  final List<EventListener> listeners;
 
   public UpsertTable(
       UpsertContext context,
-      PlanChooser plans,
-      IndexedColumns columns,
-      IndexKind index,
+      KeySettings keys,
       MemoryBudget budget,
-      ReadLimits readLimits,
-      FutureLimit futureLimit) {
-    this.futureLimit = futureLimit;
-    this.columns = columns;
+      Function<IndexSegment, MergePlan> plans,
+      List<EventListener> listeners) {
+    this.keys = keys;
     this.budget = budget;
-    this.index = index;
-    this.readLimits = readLimits;
-    this.plans = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL ? plans : null;
+    this.plans = plans;
+    this.listeners = listeners;
     name = context.getTableConfig().getTableName();
-    schemaAtStart = context.getSchema();
-    metadataTtl = context.getMetadataTTL();
-    deletedKeysTtl = context.getDeletedKeysTTL();
+    columns = keys.columns;
+    ttls = new UpsertTtls(context, keys.futureLimit);
+    merges = context.getUpsertMode() == UpsertConfig.Mode.PARTIAL;
     // Pinot takes snapshots only for a consumer.
     takesSnapshots =
         context.isSnapshotEnabled()
             && context.getTableConfig().getTableType() == TableType.REALTIME;
-    countsSegments = context.isEnableDeletedKeysCompactionConsistency();
     dropsLateEvents = context.isDropOutOfOrderRecord();
     hasConsistentView = context.getConsistencyMode() != UpsertConfig.ConsistencyMode.NONE;
   }
 
-  public synchronized void addListener(EventListener listener) {
-    listeners = ArrayUtils.add(listeners, listener);
-  }
-
-  EventListener[] listeners() {
-    return listeners;
-  }
-
-  boolean merges() {
-    return plans != null;
-  }
-
-  boolean hasTtl() {
-    return metadataTtl > 0 || deletedKeysTtl > 0;
+  /** Whether the row that an event writes depends on its key's stored row. */
+  boolean readsStoredRows() {
+    return merges || columns.comparison().size() > 1;
   }
 }

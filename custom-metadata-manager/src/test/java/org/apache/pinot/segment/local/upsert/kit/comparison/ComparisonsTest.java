@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -45,14 +44,6 @@ class ComparisonsTest {
             .containsOnly(Integer.compare(i, j));
       }
     }
-  }
-
-  @Test
-  void aWinningEventInheritsTheOtherColumns() {
-    Comparisons several = Comparisons.of(List.of(DataType.LONG, DataType.STRING));
-    ComparisonValue event = encode(several, null, "b");
-    several.inherit(event, 1, encode(several, 97L, "a"));
-    assertThat(several.toDisplay(event)).isEqualTo(List.of(97L, "b"));
   }
 
   private static ComparisonValue encode(Comparisons comparisons, Object... values) {

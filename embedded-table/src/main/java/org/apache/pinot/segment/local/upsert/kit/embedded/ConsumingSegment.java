@@ -21,6 +21,7 @@ public final class ConsumingSegment extends SegmentDataManager {
   private final MutableSegmentImpl segment;
   private final Schema schema;
   private final TransformPipeline pipeline;
+  private volatile long offset;
 
   ConsumingSegment(SegmentFactory factory, MutableSegmentImpl segment, Schema schema) {
     this.factory = factory;
@@ -44,12 +45,20 @@ public final class ConsumingSegment extends SegmentDataManager {
     }
     int before = segment.getNumDocsIndexed();
     Exception refusal = null;
-    for (GenericRow row : rows) {
-      try {
-        segment.index(row, null);
-      } catch (Exception e) {
-        refusal = e;
+    // Pinot names a consumer's thread after its segment, and managers go by that.
+    Thread thread = Thread.currentThread();
+    String ownName = thread.getName();
+    thread.setName(getSegmentName());
+    try {
+      for (GenericRow row : rows) {
+        try {
+          segment.index(row, null);
+        } catch (Exception e) {
+          refusal = e;
+        }
       }
+    } finally {
+      thread.setName(ownName);
     }
     return new IngestResult(segment.getNumDocsIndexed() - before, refusal);
   }
@@ -97,6 +106,15 @@ public final class ConsumingSegment extends SegmentDataManager {
       copy.offload();
       copy.destroy();
     }
+  }
+
+  /** Where it stands in the stream, under the name that Pinot's own consumer gives that. */
+  public long getCurrentOffset() {
+    return offset;
+  }
+
+  void seek(long next) {
+    offset = next;
   }
 
   long creationTimeMs() {

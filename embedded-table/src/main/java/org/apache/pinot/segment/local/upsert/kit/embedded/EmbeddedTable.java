@@ -133,11 +133,12 @@ public final class EmbeddedTable implements AutoCloseable {
     Objects.checkIndex(events, log.size() + 1);
     ConsumingSegment loser = consuming();
     BitSet rows = log.rowsCommittedAfter(events, loser.getSegment(), server);
+    long endOffset = loser.getCurrentOffset() - (log.size() - events);
     server.publish(
         loser.getSegmentName(),
         loser.sealOnly(rows),
         loser.creationTimeMs(),
-        loser.creationTimeMs());
+        record -> record.setEndOffset(Long.toString(endOffset)));
     rowsRemovedByCompaction.addAndGet(log.rowsAfter(events) - rows.cardinality());
     consumer.rewindTo(events);
     return loser.getSegmentName();

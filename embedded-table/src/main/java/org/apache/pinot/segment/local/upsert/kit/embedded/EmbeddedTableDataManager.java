@@ -201,7 +201,8 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     locked(
         name,
         () -> {
-          SegmentZKMetadata metadata = publish(name, built, creationTimeMs, arrivalTimeMs);
+          SegmentZKMetadata metadata =
+              publish(name, built, creationTimeMs, record -> record.setPushTime(arrivalTimeMs));
           if (hasSegment(name)) {
             downloadAndLoadSegment(metadata, fetchIndexLoadingConfig());
           } else {
@@ -211,9 +212,10 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   }
 
   /** Hands built files to the cluster, of which this server hears only with {@link #load}. */
-  SegmentZKMetadata publish(String name, Path built, long creationTimeMs, long arrivalTimeMs) {
+  SegmentZKMetadata publish(
+      String name, Path built, long creationTimeMs, Consumer<SegmentZKMetadata> details) {
     SegmentZKMetadata metadata = deepStore.put(name, built, creationTimeMs);
-    metadata.setPushTime(arrivalTimeMs);
+    details.accept(metadata);
     catalog.put(metadata);
     FileUtils.deleteQuietly(requireNonNull(built.getParent()).toFile());
     return metadata;
@@ -226,6 +228,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
         name,
         () -> {
           SegmentZKMetadata metadata = deepStore.put(name, built, segment.creationTimeMs());
+          metadata.setEndOffset(Long.toString(segment.getCurrentOffset()));
           segments.install(name, built);
           catalog.put(metadata);
           addSegment(segments.load(name), metadata);
@@ -234,10 +237,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
 
   /** Records that a consuming segment was committed as it is, so that the next may consume. */
   public void announceCommit(ConsumingSegment segment) {
-    catalog.announce(
-        segment.getSegmentName(),
-        segment.creationTimeMs(),
-        segment.getSegment().getNumDocsIndexed());
+    catalog.announce(segment);
   }
 
   /** Registers a new consuming segment. */

@@ -46,9 +46,11 @@ public final class SegmentCatalog {
     return metadata;
   }
 
-  /** Records that a consuming segment was committed with this many of its rows. */
-  synchronized void announce(String name, long creationTimeMs, int rows) {
-    announced.put(name, recordOf(name, creationTimeMs, rows));
+  /** Records that a consuming segment was committed as it stands. */
+  synchronized void announce(ConsumingSegment segment) {
+    SegmentZKMetadata metadata = recordOf(segment.getSegmentName(), segment.creationTimeMs(), 0);
+    metadata.setEndOffset(Long.toString(segment.getCurrentOffset()));
+    announced.put(segment.getSegmentName(), metadata);
   }
 
   synchronized void put(SegmentZKMetadata metadata) {

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapPartitionDedupMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -35,6 +35,9 @@ final class StreamConsumer {
   private ConsumptionLog log = new ConsumptionLog();
   private boolean stopped;
   private int flushRows;
+
+  /** That of the first unconsumed event. */
+  private long offset;
 
   // Atomic only so that an upload on another thread can read it.
   private final AtomicInteger sequence = new AtomicInteger();
@@ -93,6 +96,7 @@ final class StreamConsumer {
             ? segments.deduplicating(
                 name, creationTimeMs(), capacity, server.get().dedupPartitionManager())
             : segments.consuming(name, creationTimeMs(), capacity, server.get().partitionManager());
+    segment.seek(offset);
     log = new ConsumptionLog();
     stopped = false;
     server.get().addConsuming(segment);
@@ -124,6 +128,7 @@ final class StreamConsumer {
   /** Puts the segment's events from this one on back into the stream. */
   void rewindTo(int event) {
     checkState(options.keepEvents(), "This table keeps no events");
+    offset -= log.size() - event;
     Lists.reverse(log.eventsFrom(event)).forEach(unconsumed::addFirst);
     log = new ConsumptionLog();
   }
@@ -169,6 +174,7 @@ final class StreamConsumer {
     IngestResult result = target.ingest(unconsumed.element());
     stopped = false;
     Map<String, ?> event = unconsumed.remove();
+    target.seek(++offset);
     if (options.keepEvents()) {
       log.add(event, result, target.getSegment());
     }
@@ -179,9 +185,9 @@ final class StreamConsumer {
     if (server.get().isDedupEnabled()) {
       return server.get().dedupPartitionManager()
               instanceof OffHeapPartitionDedupMetadataManager kit
-          && !kit.partition().awaitedBy(target).isEmpty();
+          && kit.partition().eventsOf(target).intake.wouldWait();
     }
     return server.get().partitionManager() instanceof OffHeapPartitionUpsertMetadataManager kit
-        && !kit.partition().awaitedBy(target).isEmpty();
+        && kit.partition().wouldWait(target);
   }
 }

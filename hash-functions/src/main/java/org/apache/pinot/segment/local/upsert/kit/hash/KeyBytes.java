@@ -8,7 +8,6 @@ import org.apache.pinot.spi.utils.ByteArray;
 
 /** Serializes keys in the layout of {@link PrimaryKey#asBytes()}. */
 final class KeyBytes {
-  private static final byte NEVER_IN_UTF8 = (byte) 0xFF;
 
   private final boolean exact;
   private ByteBuffer buffer = ByteBuffer.allocate(64);
@@ -16,8 +15,7 @@ final class KeyBytes {
   /**
    * Creates a serializer.
    *
-   * @param exact whether bytes follow {@code equals}, as for hash function NONE: all NaNs are one
-   *     key, and text with a broken surrogate pair differs from its {@code ?} spelling
+   * @param exact whether all NaNs are one key, as for hash function NONE
    */
   KeyBytes(boolean exact) {
     this.exact = exact;
@@ -51,7 +49,8 @@ final class KeyBytes {
 
   byte[] ofVariable(Object value) {
     if (value instanceof String) {
-      return ofText((String) value);
+      // As Pinot stores it: half of a character, as maxLength can leave, becomes a question mark.
+      return ((String) value).getBytes(StandardCharsets.UTF_8);
     } else if (value instanceof byte[]) {
       return (byte[]) value;
     } else if (value instanceof ByteArray) {
@@ -60,24 +59,6 @@ final class KeyBytes {
       return BigDecimalUtils.serialize((BigDecimal) value);
     }
     throw new IllegalArgumentException("A primary key cannot hold the value " + value);
-  }
-
-  private byte[] ofText(String text) {
-    if (!exact || !hasBrokenSurrogate(text)) {
-      return text.getBytes(StandardCharsets.UTF_8);
-    }
-    ByteBuffer chars = ByteBuffer.allocate(1 + Character.BYTES * text.length()).put(NEVER_IN_UTF8);
-    chars.asCharBuffer().put(text);
-    return chars.array();
-  }
-
-  private static boolean hasBrokenSurrogate(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))) {
-        return !StandardCharsets.UTF_8.newEncoder().canEncode(text);
-      }
-    }
-    return false;
   }
 
   private static boolean isFixedWidth(Object value) {

@@ -6,8 +6,8 @@ import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /**
- * Encodes primary keys so that two are equal exactly when stock Pinot takes them for the same key.
- * An encoder has scratch state: one thread uses it at a time.
+ * Encodes primary keys so that two are equal exactly when stock Pinot takes them, once stored, for
+ * the same key. An encoder has scratch state: one thread uses it at a time.
  */
 public interface KeyEncoder {
   /**

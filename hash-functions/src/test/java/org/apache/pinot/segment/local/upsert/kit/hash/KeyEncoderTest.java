@@ -68,7 +68,7 @@ class KeyEncoderTest {
 
   @ParameterizedTest
   @EnumSource(HashFunction.class)
-  void twoKeysAreTheSameExactlyWhenTheyAreForStock(HashFunction function) {
+  void twoKeysAreTheSameExactlyWhenTheyAreForStockOnceStored(HashFunction function) {
     for (DataType first : VALUES.keySet()) {
       assertSameIdentity(function, List.of(first));
       VALUES.keySet().forEach(second -> assertSameIdentity(function, List.of(first, second)));
@@ -82,7 +82,18 @@ class KeyEncoderTest {
     assertThat(groups(keys, key -> identityOf(encoder, key.toArray())))
         .as("%s", types)
         .isEqualTo(
-            groups(keys, key -> HashUtils.hashPrimaryKey(new PrimaryKey(key.toArray()), function)));
+            groups(
+                keys,
+                key ->
+                    HashUtils.hashPrimaryKey(
+                        new PrimaryKey(key.stream().map(KeyEncoderTest::stored).toArray()),
+                        function)));
+  }
+
+  private static Object stored(Object value) {
+    return value instanceof String
+        ? new String(((String) value).getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8)
+        : value;
   }
 
   private static Set<List<Integer>> groups(

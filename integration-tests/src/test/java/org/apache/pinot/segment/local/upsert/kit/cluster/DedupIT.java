@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
@@ -10,9 +11,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
@@ -86,5 +89,67 @@ class DedupIT extends ClusterSuite {
     }
     assertThat(Command.on(cluster, "verify", tables.get(2)).expect(0))
         .contains("0 problems; all keys of 2,101");
+  }
+
+  @Test
+  void eventsGoOnAfterOldSegmentsHaveMovedToATierOnOtherServers() {
+    Server hot = cluster.servers().get(0);
+    String retag = "/instances/" + cluster.servers().get(1).instanceId() + "/updateTags?tags=";
+    cluster.dropTables();
+    cluster.controller().put(retag + "cold_OFFLINE", "");
+    try {
+      Topic topic = topic("tiered");
+      Map<String, String> cold =
+          Map.of(
+              "name",
+              "cold",
+              "segmentSelectorType",
+              "time",
+              "segmentAge",
+              "2d",
+              "storageType",
+              "pinot_server",
+              "serverTag",
+              "cold_OFFLINE");
+      Table table =
+          topic
+              .table("t", Merging.FULL)
+              .dedup()
+              .set("/segmentsConfig", "replication", "1")
+              .set("/dedupConfig", "metadataTTL", 3_600_000)
+              .set("", "tierConfigs", List.of(cold))
+              .create();
+      Events events = new Events(22, 500);
+      topic.send(events.next(700));
+      table.segments().awaitCommitted(2);
+      table.segments().rebalance("&downtime=true");
+      table.segments().awaitSettled();
+      assertThat(hot.api().get("/tables/" + table.nameWithType() + "/segments").toString())
+          .doesNotContain(table.segments().committed());
+
+      long now = System.currentTimeMillis();
+      for (int round = 1; round <= 2; round++) {
+        List<Event> recent =
+            IntStream.range(0, 200 * round)
+                .mapToObj(i -> new Event("k", now + i, "x", 1, false, "recent" + i))
+                .toList();
+        topic.send(recent);
+        topic.send(recent);
+        topic.send(List.of(new Event("end", now, "x", 1, false, "end" + round)));
+        long stored = 700 + 201L * round;
+        eventually(
+            "each event is there once",
+            () ->
+                assertThat(
+                        cluster.query(
+                            "SELECT COUNT(*), COUNT(*) FILTER (WHERE id = 'k') FROM " + table))
+                    .containsExactly(List.of("" + stored, "" + recent.size())));
+        hot.kill();
+        cluster.startStoppedServers();
+      }
+    } finally {
+      cluster.dropTables();
+      cluster.controller().put(retag + "DefaultTenant_OFFLINE,DefaultTenant_REALTIME", "");
+    }
   }
 }

@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
@@ -251,6 +252,40 @@ class FaultsIT extends ClusterSuite {
           .hasSize(3)
           .allMatch(bytes -> bytes > 0);
     }
+  }
+
+  @Test
+  void oneReplicasConsumerStopsAndTheRemedyOfVerifyStartsIt() throws IOException {
+    Server starved = cluster.servers().get(0);
+    Path blockedSpill =
+        starved.dataDirectory().resolve("index/alone_rules_REALTIME/upsert-kit-spill");
+    Topic topic = topic("alone");
+    Table table =
+        topic
+            .table("rules", Merging.RULES)
+            .commitEvery(50_000)
+            .setting("index.maxMemory", "768KB")
+            .create();
+    Events events = new Events(54, 500);
+    topic.send(events.next(500));
+    table.awaitModel();
+    Files.createFile(blockedSpill);
+    topic.send(events.update(500, 30_000));
+    awaitStoppedConsumer(starved, table, "cannot get memory for the key index");
+    eventually(
+        "one replica has stopped",
+        () -> assertThat(table.segments().replicasIn("OFFLINE")).isOne());
+    Files.delete(blockedSpill);
+
+    cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
+    assertThat(Command.on(cluster, "verify", table).expect(1))
+        .contains("stopped consumers: 1", "pause the table's consumption and resume it");
+
+    table.segments().pause();
+    table.segments().resume();
+    topic.send(events.next(500));
+    table.awaitModel();
+    assertThat(table.segments().replicasIn("CONSUMING")).isEqualTo(2);
   }
 
   @Test

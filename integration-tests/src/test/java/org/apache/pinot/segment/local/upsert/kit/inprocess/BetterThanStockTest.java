@@ -124,7 +124,7 @@ class BetterThanStockTest {
       send(table, "id", "a", "ts", 4, "w", 5);
       table.reload(table.commit());
       send(table, "id", "a", "ts", 5, "v", 9);
-      assertRows(table, row("id", "a", "ts", 4, "w", 5));
+      assertRows(table, row("id", "a", "ts", 4, "v", 10, "w", 5));
     }
   }
 

@@ -19,18 +19,21 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Consuming, loading, replacing and dropping at once. A read of freed memory would end the JVM. */
 class ConcurrencyTest {
@@ -47,17 +50,34 @@ class ConcurrencyTest {
     threads.shutdownNow();
   }
 
+  /** Each with the time and the total that its keys end with. */
+  static Stream<Arguments> tables() {
+    return Stream.of(
+        Arguments.of(snapshotting(TestTable.totals()), ROUNDS, ROUNDS),
+        Arguments.of(
+            TestTable.totals().upsert("consistencyMode", "SYNC").layout(2), ROUNDS, ROUNDS),
+        Arguments.of(snapshotting(TestTable.totals()).upsert("metadataTTL", 20), ROUNDS, ROUNDS),
+        Arguments.of(snapshotting(full()).upsert("enableCommitTimeCompaction", true), ROUNDS, 1),
+        Arguments.of(full().upsert("consistencyMode", "SNAPSHOT").layout(1), ROUNDS, 1),
+        Arguments.of(dedup(), 1, 1),
+        Arguments.of(dedup().upsert("metadataTTL", 20).layout(2), 1, 1));
+  }
+
+  private static TestTable full() {
+    return new TestTable("FULL", "id STRING", "ts LONG", "n LONG");
+  }
+
+  private static TestTable dedup() {
+    return TestTable.dedup("id STRING", "ts LONG", "n LONG");
+  }
+
+  private static TestTable snapshotting(TestTable table) {
+    return table.upsert("snapshot", "ENABLE");
+  }
+
   @ParameterizedTest
-  @CsvSource({"PARTIAL,NONE,false", "PARTIAL,SYNC,false", "FULL,NONE,true", "FULL,SNAPSHOT,false"})
-  void everyEventCountsOnce(String mode, String consistencyMode, boolean compacts)
-      throws Exception {
-    TestTable definition =
-        (mode.equals("PARTIAL")
-                ? TestTable.totals()
-                : new TestTable(mode, "id STRING", "ts LONG", "n LONG"))
-            .upsert("consistencyMode", consistencyMode)
-            .upsert("enableCommitTimeCompaction", compacts)
-            .upsert("snapshot", "ENABLE");
+  @MethodSource("tables")
+  void everyEventCountsOnce(TestTable definition, int time, int total) throws Exception {
     try (EmbeddedTable table = definition.open(directory)) {
       List<String> committed = new CopyOnWriteArrayList<>();
       Random random = new Random(1);
@@ -79,14 +99,14 @@ class ConcurrencyTest {
         }
       }
 
-      long n = mode.equals("PARTIAL") ? ROUNDS : 1;
       List<String> expected =
           TestTable.sorted(
               IntStream.range(0, KEYS)
-                  .mapToObj(key -> row("id", "k" + key, "ts", ROUNDS, "n", n))
+                  .mapToObj(key -> row("id", "k" + key, "ts", time, "n", total))
                   .toList());
       assertThat(TestTable.sorted(table.rows())).isEqualTo(expected);
       assertThat(table.keyCount()).isEqualTo(KEYS);
+      TestTable.lifecycleOf(table).checkInvariants();
       table.restart();
       assertThat(TestTable.sorted(table.rows())).isEqualTo(expected);
     }
@@ -112,8 +132,10 @@ class ConcurrencyTest {
 
   /** Rows older than any event, for the consumer's keys and for others that grow the index. */
   private static void uploadReplaceAndDrop(EmbeddedTable table) {
+    // On a dedup table they would make duplicates of the events.
+    int first = table.dedupManager().isPresent() ? KEYS : 0;
     List<Map<String, Object>> rows =
-        IntStream.range(0, 10 * KEYS)
+        IntStream.range(first, 10 * KEYS)
             .mapToObj(key -> row("id", "k" + key, "ts", 0, "n", 0))
             .toList();
     String name = table.uploadedName("old");
@@ -132,11 +154,11 @@ class ConcurrencyTest {
     Future<?> consumer =
         threads.submit(
             () -> {
-              for (int key = 0;
-                  manager.addRecord(
-                      segment,
-                      new RecordInfo(new PrimaryKey(new Object[] {(long) key}), key, 1L, false));
-                  key++) {
+              for (int key = 0; ; key++) {
+                RecordInfo info =
+                    new RecordInfo(new PrimaryKey(new Object[] {(long) key}), key, 1L, false);
+                manager.updateRecord(new GenericRow(), info);
+                manager.addRecord(segment, info);
                 started.countDown();
               }
             });

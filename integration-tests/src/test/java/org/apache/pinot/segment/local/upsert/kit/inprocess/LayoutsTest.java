@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.apache.pinot.segment.local.upsert.kit.TableSettings;
+import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.junit.jupiter.api.Test;

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
+import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.merger.BasePartialUpsertMerger;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -131,6 +132,8 @@ class MergeOnSegmentsTest {
   @Test
   void eventsThatALaterSegmentAlreadyHoldsDoNotCountAgain() {
     try (EmbeddedTable table = TestTable.totals().setting("lateEvents", "merge").open(directory)) {
+      ((EmbeddedTableDataManager) table.tableManager().getContext().getTableDataManager())
+          .announceCommit(table.consuming());
       table.upload(
           table.segmentName(1), List.of(row("id", "a", "ts", 2, "n", 3)), table.creationTimeMs(1));
       for (int time = 1; time <= 2; time++) {

@@ -47,7 +47,7 @@ class PinotsConsumerTest {
     return server;
   }
 
-  private static void awaitWaiting(StreamingServer server) {
+  static void awaitWaiting(StreamingServer server) {
     await().atMost(Duration.ofMinutes(1)).until(() -> server.stats().awaitedSegments() == 1);
   }
 

@@ -321,6 +321,7 @@ final class Simulation implements AutoCloseable {
     }
     List<Map<String, Object>> rows = table.rows();
     judge.check(rows, whole);
+    TestTable.lifecycleOf(table).checkInvariants();
     upkeep.catchUp();
     trace.add(rows.hashCode() + ", " + table.keyCount() + " keys, " + statsOf(table).indexBytes());
   }

@@ -36,9 +36,9 @@ import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.local.utils.ServerReloadJobStatusCache;
@@ -61,6 +61,9 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
   private final Map<String, SegmentZKMetadata> records = new ConcurrentHashMap<>();
   private final Map<String, Path> deepStore = new ConcurrentHashMap<>();
   private final Set<String> online = ConcurrentHashMap.newKeySet();
+
+  /** The segments that the ideal state gives to another server, with their state there. */
+  private final Map<String, String> elsewhere = new ConcurrentHashMap<>();
 
   /** Runs before each download. */
   volatile Runnable downloading = () -> {};
@@ -100,6 +103,8 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
             call -> {
               IdealState state = new IdealState(config.getTableName());
               online.forEach(name -> state.setPartitionState(name, "server", "ONLINE"));
+              elsewhere.forEach(
+                  (name, wanted) -> state.getRecord().setMapField(name, Map.of("other", wanted)));
               return state;
             });
     ZkHelixPropertyStore<ZNRecord> store = mock(ZkHelixPropertyStore.class);
@@ -140,6 +145,14 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
     deepStore.put(name(sequence), batchJob.build(name(sequence), rows, START));
     records.put(name(sequence), record);
     online.add(name(sequence));
+  }
+
+  void moveAway(int sequence, String state) {
+    elsewhere.put(name(sequence), state);
+  }
+
+  SegmentZKMetadata recordOf(int sequence) {
+    return records.get(name(sequence));
   }
 
   void drop(int sequence) {

@@ -12,12 +12,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.spi.config.table.DedupConfig;
 import org.apache.pinot.spi.config.table.IndexingConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -88,6 +91,15 @@ final class TestTable {
     return table.dedupManager().orElse(null) instanceof OffHeapTableDedupMetadataManager dedup
         ? dedup.stats()
         : ((OffHeapTableUpsertMetadataManager) table.tableManager()).stats();
+  }
+
+  static Partition lifecycleOf(EmbeddedTable table) {
+    return table.dedupManager().isPresent()
+        ? ((OffHeapPartitionDedupMetadataManager)
+                table.dedupManager().get().getOrCreatePartitionManager(0))
+            .partition()
+            .lifecycle
+        : ((OffHeapPartitionUpsertMetadataManager) table.partitionManager()).partition().lifecycle;
   }
 
   /** Ingests an event that must not be refused. */

@@ -10,9 +10,8 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.Sizes;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -55,9 +54,12 @@ public final class RuleOptions {
 
   /** An option that must be a size, such as 4096 or 64KB. */
   public OptionalLong bytes(String option) {
-    Problems problems = new Problems();
-    OptionalLong size = Settings.size(setting, values.get(option), problems);
-    problems.throwIfAny();
+    OptionalLong size =
+        Sizes.parse(
+            values.get(option),
+            (cause, remedy) -> {
+              throw problem(cause, remedy);
+            });
     size.ifPresent(bytes -> values.put(option, Long.toString(bytes)));
     return size;
   }
@@ -78,14 +80,14 @@ public final class RuleOptions {
 
   /** Reports a mistake unless the column holds single values of one of these types. */
   public void requireType(DataType... types) {
-    if (Column.isArray(column) || !Arrays.asList(types).contains(column.getDataType())) {
+    if (FieldTypes.isArray(column) || !Arrays.asList(types).contains(column.getDataType())) {
       throw wrongColumn("a single-value column of type " + StringUtils.join(types, " or "));
     }
   }
 
   /** Reports a mistake unless the column is a multi-value one. */
   public void requireMultiValue() {
-    if (!Column.isArray(column)) {
+    if (!FieldTypes.isArray(column)) {
       throw wrongColumn("a multi-value column");
     }
   }
@@ -109,7 +111,13 @@ public final class RuleOptions {
 
   private InvalidSettingsException wrongColumn(String needed) {
     return problem(
-        rule + " needs " + needed + ", and '" + column.getName() + "' is " + Column.typeOf(column),
+        rule
+            + " needs "
+            + needed
+            + ", and '"
+            + column.getName()
+            + "' is "
+            + FieldTypes.typeOf(column),
         "Choose another rule or change the column");
   }
 }

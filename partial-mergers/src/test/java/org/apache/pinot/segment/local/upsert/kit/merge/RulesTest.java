@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.pinot.segment.local.upsert.kit.merge.example.RenamedRule;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -219,6 +220,27 @@ class RulesTest {
         .singleElement()
         .asString()
         .contains("longest needs a single-value column of type STRING");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "latest, the kit's own latest",
+    "top, the kit's own top",
+    "max, the kit's own max",
+    "Force-Overwrite, the kit's own force_overwrite",
+    "longest, LongestRule"
+  })
+  void aNameThatTwoProvideIsRefusedWithBoth(String name, String other) {
+    RenamedRule.NAME.set(name);
+    try {
+      assertThat(new TestTable("v STRING", "merge.v=" + name).problems())
+          .singleElement()
+          .asString()
+          .contains(other, RenamedRule.class.getName());
+      assertThat(merged("INT", "min", 2, 1)).isEqualTo(1);
+    } finally {
+      RenamedRule.NAME.remove();
+    }
   }
 
   @Test

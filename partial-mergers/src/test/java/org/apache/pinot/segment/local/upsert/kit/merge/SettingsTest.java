@@ -107,16 +107,6 @@ class SettingsTest {
   }
 
   @Test
-  void aFullTableWithSeveralComparisonColumnsIsWarned() {
-    TestTable table = table("");
-    table.upsert.setMode(UpsertConfig.Mode.FULL);
-    table.upsert.setComparisonColumns(List.of("ts", "v"));
-    assertThat(table.plan().warnings())
-        .extracting(SettingProblem::setting)
-        .containsExactly("comparisonColumns");
-  }
-
-  @Test
   void aFullTableTakesOnlyTheIndexSettings() {
     TestTable table = table("INDEX.maxMemory=1G;index.anything=");
     table.upsert.setMode(UpsertConfig.Mode.FULL);

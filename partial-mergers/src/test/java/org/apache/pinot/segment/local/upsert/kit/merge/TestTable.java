@@ -232,7 +232,7 @@ final class TestTable {
 
   Map<String, Object> withoutState(GenericRow source) {
     Map<String, Object> values = plain(source);
-    plan().state().ifPresent(state -> values.remove(state.column));
+    plan().state().ifPresent(state -> values.remove(state.column()));
     return values;
   }
 

@@ -65,7 +65,7 @@ public final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     boolean passed = true;
     ArrayNode reports = JsonText.MAPPER.createArrayNode();
-    for (TableDefinition table : files.read(controller, release.get())) {
+    for (TableDefinition table : controller.read(files, release.get())) {
       List<Finding> findings = ConfigChecks.of(table);
       long errors = findings.stream().filter(Finding::isError).count();
       TableChange change = against == null || errors > 0 ? null : changeFrom(against, table);

@@ -11,19 +11,20 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.merge.InvalidSettingsException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
@@ -206,19 +207,16 @@ public final class ConfigChecks {
   }
 
   private void sortedTies() {
-    List<String> sorted = table.config().getIndexingConfig().getSortedColumn();
-    String column = sorted == null || sorted.isEmpty() ? null : sorted.get(0);
-    if (column != null
-        && table.config().getTableType() == TableType.REALTIME
-        && !table.upsert().isEnableCommitTimeCompaction()
-        && !table.keyColumns().contains(column)
-        && !table.comparisonColumns().contains(column)) {
+    if (table.config().getTableType() == TableType.REALTIME
+        && Table.of(table.config(), table.upsert(), table.schema())
+            .reorderingColumn()
+            .isPresent()) {
       add(
           Severity.WARNING,
           "tableIndexConfig.sortedColumn",
           "a commit reorders a key's rows that have equal comparison values, so the earlier can"
               + " win",
-          "Sort by a key or comparison column, or set enableCommitTimeCompaction");
+          Table.FOR_STABLE_TIES);
     }
   }
 

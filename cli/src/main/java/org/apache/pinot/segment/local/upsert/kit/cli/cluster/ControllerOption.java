@@ -1,7 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.cluster;
 
+import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,5 +35,14 @@ public final class ControllerOption {
       throw new Mistake("name the cluster with --controller URL");
     }
     return new Controller(url, terminal.environment.getOrDefault(Controller.TOKEN_VARIABLE, ""));
+  }
+
+  /** The table on the controller or, without one, in the files. */
+  public List<TableDefinition> read(TableFiles files, PinotRelease release) {
+    if (!isGiven()) {
+      return files.read(release);
+    }
+    String name = files.tableName();
+    return new RunningTable(connect(), name, release).definitions();
   }
 }

@@ -10,7 +10,6 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.pinot.segment.local.upsert.kit.IndexLayout;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ControllerOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;
@@ -24,8 +23,9 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.ReleaseOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
+import org.apache.pinot.segment.local.upsert.kit.config.IndexLayout;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
-import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.stream.StreamConfig;
@@ -103,7 +103,7 @@ public final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    TableDefinition table = files.read(controller, release.get()).get(0);
+    TableDefinition table = controller.read(files, release.get()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
     long hosted = partitionsOnBusiestServer(table);
     long keysPerPartition = LongMath.divide(keys, partitions, RoundingMode.CEILING);

@@ -19,7 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EventPreview;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
-import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -192,7 +192,7 @@ final class Explainer implements AutoCloseable {
     for (String column : replay.definition.columns()) {
       if (Stream.of(stored, event, result).anyMatch(row -> row.get(column) != null)) {
         String rule = ruleOf.apply(column);
-        StateLayout state = layout != null && layout.column.equals(column) ? layout : null;
+        StateLayout state = layout != null && layout.column().equals(column) ? layout : null;
         steps.add(
             state == null
                 ? Arrays.asList(
@@ -214,7 +214,7 @@ final class Explainer implements AutoCloseable {
   }
 
   private static @Nullable String spelled(StateLayout state, Map<String, Object> row) {
-    Object hex = row.get(state.column);
+    Object hex = row.get(state.column());
     return hex == null ? null : state.describe(BytesUtils.toBytes((String) hex));
   }
 

@@ -14,16 +14,16 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.KeySettings;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
-import org.apache.pinot.segment.local.upsert.kit.TableSettings;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
-import org.apache.pinot.segment.local.upsert.kit.dedup.DedupSettings;
+import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
+import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
+import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.RuleMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
-import org.apache.pinot.segment.local.upsert.kit.merge.plan.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
@@ -218,7 +218,7 @@ public record TableDefinition(
 
   /** All but the state column, whose bytes mean nothing to a reader. */
   public List<String> shownColumns() {
-    String state = state().map(layout -> layout.column).orElse(null);
+    String state = state().map(layout -> layout.column()).orElse(null);
     return columns().stream().filter(column -> !column.equals(state)).toList();
   }
 

@@ -3,8 +3,6 @@ package org.apache.pinot.segment.local.upsert.kit.cli.table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ControllerOption;
-import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.jspecify.annotations.Nullable;
@@ -48,15 +46,13 @@ public final class TableFiles {
     return Files.isDirectory(place) ? place.resolve(name) : place.resolveSibling(name);
   }
 
-  /** The table on the controller that the parameter names, in place of a folder. */
-  public List<TableDefinition> read(ControllerOption controller, PinotRelease release) {
-    if (!controller.isGiven()) {
-      return read(release);
-    } else if (location == null || table != null || schema != null) {
+  /** With a controller, the parameter is a table's name in place of a folder. */
+  public String tableName() {
+    if (location == null || table != null || schema != null) {
       throw new Mistake(
           "with --controller, give the table's name, and neither --table nor --schema");
     }
-    return new RunningTable(controller.connect(), location.toString(), release).definitions();
+    return location.toString();
   }
 
   public static Path tableAt(Path place) {

@@ -23,7 +23,8 @@ final class Verdicts {
         "Start the server, or wait until it has loaded the segment."),
     STOPPED_CONSUMER(
         "stopped consumers",
-        "The server's log has the cause. Remove it, and Pinot starts a new consumer."),
+        "The server's log has the cause. Remove it, then pause the table's consumption and resume"
+            + " it."),
     WRONG_SETTINGS(
         "mistakes in the settings",
         "Correct them before a server restarts; upsert-kit check has the remedies."),

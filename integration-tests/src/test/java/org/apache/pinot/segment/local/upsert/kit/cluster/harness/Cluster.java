@@ -96,7 +96,6 @@ public final class Cluster implements AutoCloseable {
             controller.local.temp.dir=%<s/tmp
             controller.disk.utilization.path=%<s
             controller.realtime.segment.commit.timeoutSeconds=15
-            controller.realtime.segment.partialOfflineReplicaRepairEnabled=true
             """
                 .formatted(controller.port(), site.path("controller")));
     String brokerFile =

@@ -3,7 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.pinot.segment.local.upsert.kit.ManagerNames;
+import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 
 /** A table's schema and config, before it is created. */
 public final class TableSpec {

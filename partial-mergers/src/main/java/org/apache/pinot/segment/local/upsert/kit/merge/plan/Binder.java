@@ -51,7 +51,7 @@ public final class Binder {
   }
 
   /** Finds the plan's mistakes and words. */
-  public void check(Schema schema, Problems problems, Description description) {
+  void check(Schema schema, Problems problems, Description description) {
     bind(schema, ANY_LENGTH, problems, description);
   }
 

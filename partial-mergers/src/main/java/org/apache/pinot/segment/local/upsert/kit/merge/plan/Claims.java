@@ -9,7 +9,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 
 /** Keeps track of which setting decides each column, since only one can. */
-public final class Claims {
+final class Claims {
   private final Table table;
   private final Columns columns;
   private final Problems problems;
@@ -52,7 +52,7 @@ public final class Claims {
     return role.isEmpty();
   }
 
-  public static String hasRole(String column, String role) {
+  static String hasRole(String column, String role) {
     return "'" + column + "' is the table's " + role + ", which merging must not change";
   }
 

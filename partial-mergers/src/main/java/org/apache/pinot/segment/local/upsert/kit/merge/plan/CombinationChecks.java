@@ -1,8 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
-import java.util.ArrayList;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.ColumnStorage;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -13,41 +14,32 @@ import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.config.table.ingestion.ParallelSegmentConsumptionPolicy;
 import org.apache.pinot.spi.config.table.ingestion.StreamIngestionConfig;
+import org.apache.pinot.spi.data.Schema;
 
 /** Finds settings that cannot be right together, whatever the schema. */
-public final class CombinationChecks {
+final class CombinationChecks {
   private final TableConfig config;
   private final UpsertConfig upsert;
   private final Settings settings;
   private final Problems problems;
 
-  public CombinationChecks(
-      TableConfig config, UpsertConfig upsert, Settings settings, Problems problems) {
+  CombinationChecks(TableConfig config, UpsertConfig upsert, Settings settings, Problems problems) {
     this.config = config;
     this.upsert = upsert;
     this.settings = settings;
     this.problems = problems;
   }
 
-  public void checkFull() {
+  void checkFull() {
     for (String key : settings.mergeKeys()) {
       problems.add(
           key,
           "a FULL table replaces rows and merges nothing",
           "Remove it, or set mode to PARTIAL, with null handling");
     }
-    if (upsert.getComparisonColumns() != null && upsert.getComparisonColumns().size() > 1) {
-      problems.warn(
-          "comparisonColumns",
-          "a FULL table's row holds only its own one of them, so Pinot can take an older row for"
-              + " the newer after a restart or reset",
-          config.getTableType() == TableType.OFFLINE
-              ? "Use one comparison column"
-              : "Use mode PARTIAL, with null handling; its rows carry them all");
-    }
   }
 
-  public void checkPartial(Table table, boolean serverAllowsConsumptionDuringCommit) {
+  void checkPartial(Table table, boolean serverAllowsConsumptionDuringCommit) {
     if (config.getTableType() == TableType.OFFLINE) {
       for (String key : settings.mergeKeys()) {
         problems.add(
@@ -57,7 +49,7 @@ public final class CombinationChecks {
       }
     }
     checkCompaction(serverAllowsConsumptionDuringCommit);
-    checkRowCopies(table);
+    checkState(table);
     checkLateEvents();
     checkEventIds();
     if (settings.maxArrayLength > Settings.PINOT_ARRAY_LIMIT) {
@@ -65,28 +57,6 @@ public final class CombinationChecks {
           Setting.MAX_ARRAY_LENGTH.key,
           "Pinot guarantees room for only " + Settings.PINOT_ARRAY_LIMIT + " values in an array",
           "Lower it, or a longer array is refused by a segment that has no room for it");
-    }
-  }
-
-  /** A user's merger class decides every column itself, and sees only events that are in order. */
-  public void checkOwnMerger(String mergerClass) {
-    List<String> keys =
-        new ArrayList<>(
-            settings.keysOf(
-                Setting.MERGE,
-                Setting.SEQUENCE,
-                Setting.INPUT,
-                Setting.RETRACT_IF,
-                Setting.UNAVAILABLE_VALUE,
-                Setting.CLEAR_LIST));
-    if (settings.mergesLateEvents) {
-      keys.add(Setting.LATE_EVENTS.key);
-    }
-    for (String key : keys) {
-      problems.add(
-          key,
-          "the columns are merged by partialUpsertMergerClass " + mergerClass,
-          "Remove this setting or the class");
     }
   }
 
@@ -119,38 +89,6 @@ public final class CombinationChecks {
     return stream != null && stream.isPauselessConsumptionEnabled()
         ? ParallelSegmentConsumptionPolicy.ALLOW_DURING_BUILD_ONLY
         : ParallelSegmentConsumptionPolicy.DISALLOW_ALWAYS;
-  }
-
-  /** These features write rows that tie with the stored one, and need that one remembered. */
-  private void checkRowCopies(Table table) {
-    List<String> keys =
-        new ArrayList<>(settings.keysOf(Setting.EVENT_ID, Setting.MERGE_IF, Setting.DELETES));
-    if (settings.mergesLateEvents) {
-      keys.add(Setting.LATE_EVENTS.key);
-    }
-    if (keys.isEmpty() && upsert.getMetadataTTL() > 0) {
-      keys.addAll(settings.keysOf(Setting.STATE_COLUMN));
-    }
-    List<String> sorted = config.getIndexingConfig().getSortedColumn();
-    for (String key : keys) {
-      if (upsert.getMetadataTTL() > 0) {
-        problems.add(
-            key,
-            "it needs the stored row, which metadataTTL forgets",
-            "Remove metadataTTL or this setting");
-      }
-      if (sorted != null
-          && !sorted.isEmpty()
-          && !table.identifiesOrOrders(sorted.get(0))
-          && !upsert.isEnableCommitTimeCompaction()) {
-        problems.add(
-            key,
-            "it needs rows with equal comparison values to stay in order, and sortedColumn '"
-                + sorted.get(0)
-                + "' reorders them",
-            "Sort by a key or comparison column, or set enableCommitTimeCompaction");
-      }
-    }
   }
 
   private void checkLateEvents() {
@@ -221,5 +159,56 @@ public final class CombinationChecks {
         "Add a raw BYTES column and name it in "
             + Setting.STATE_COLUMN.key
             + "; keep this setting until no earlier event can be sent again");
+  }
+
+  private void checkState(Table table) {
+    String state = Setting.STATE_COLUMN.key;
+    String deletes = Setting.DELETES.key;
+    if (settings.has(Setting.STATE_COLUMN) && table.comparisonColumns.isEmpty()) {
+      problems.add(state, "events have no time", "Set comparisonColumns or a time column");
+    }
+    if (settings.deletes == Deletes.PLAIN) {
+      if (settings.mergesLateEvents
+          && table.deleteColumn != null
+          && table.comparisonColumns.size() == 1) {
+        problems.warn(
+            Setting.LATE_EVENTS.key,
+            "once a deleted key has a row again, an event from before the delete merges into it",
+            "Set " + deletes + " to fence or erase, with a " + state);
+      }
+    } else if (table.deleteColumn == null) {
+      problems.add(
+          deletes, "the table has no deletes", "Set deleteRecordColumn or remove this setting");
+    } else if (upsert.getDeletedKeysTTL() > 0) {
+      problems.warn(
+          deletes,
+          "deletedKeysTTL forgets the fence along with the key",
+          "Keep it longer than an event can be late");
+    }
+  }
+
+  void checkStateStorage(Schema schema, String column) {
+    String remedy =
+        "Give it {\"name\": \""
+            + column
+            + "\", \"encodingType\": \"RAW\", \"compressionCodec\": \"PASS_THROUGH\"} in"
+            + " fieldConfigList";
+    if (ColumnStorage.hasDictionary(config, schema, column)) {
+      problems.add(
+          Setting.STATE_COLUMN.key,
+          "'" + column + "' has a dictionary, which would hold every state that a row ever had",
+          remedy + ", and no other index");
+    }
+    ColumnStorage.compressionOf(config, schema, column)
+        .ifPresent(
+            codec ->
+                problems.warn(
+                    Setting.STATE_COLUMN.key,
+                    "'"
+                        + column
+                        + "' is compressed with "
+                        + codec
+                        + ", so an event decompresses a whole chunk to read one state",
+                    remedy));
   }
 }

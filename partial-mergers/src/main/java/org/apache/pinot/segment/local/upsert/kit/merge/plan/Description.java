@@ -12,16 +12,16 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** A plan in words that do not depend on how its settings were spelled or ordered. */
-public final class Description {
+final class Description {
   private static final long FIFTY_THREE_BITS = (1L << 53) - 1;
 
   private final Map<String, String> settings = new TreeMap<>();
   private final Map<String, String> rules = new HashMap<>();
 
   private final Map<String, String> inputs = new HashMap<>();
-  private @Nullable StateLayout state;
+  private @Nullable StateContents state;
 
-  public void setting(String key, Object value) {
+  void setting(String key, Object value) {
     settings.put(key, value.toString());
   }
 
@@ -35,20 +35,20 @@ public final class Description {
   }
 
   void state(Column column) {
-    state = new StateLayout(column.name);
+    state = new StateContents(column.name);
     rule(column, "the row's state");
   }
 
-  public Optional<StateLayout> state() {
+  Optional<StateContents> state() {
     return Optional.ofNullable(state);
   }
 
-  public Optional<String> ruleOf(String column) {
+  Optional<String> ruleOf(String column) {
     return Optional.ofNullable(rules.get(column))
         .map(rule -> inputs.containsKey(column) ? rule + " of " + inputs.get(column) : rule);
   }
 
-  public String oneLine() {
+  String oneLine() {
     return settings.entrySet().stream()
         .map(setting -> setting.getKey() + "=" + setting.getValue())
         .collect(Collectors.joining("; "))
@@ -56,7 +56,7 @@ public final class Description {
         .replace("\r", "\\r");
   }
 
-  public long fingerprint() {
+  long fingerprint() {
     return Hashing.sha256().hashString(oneLine(), StandardCharsets.UTF_8).asLong()
         & FIFTY_THREE_BITS;
   }

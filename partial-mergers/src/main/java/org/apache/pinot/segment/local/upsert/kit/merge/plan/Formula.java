@@ -10,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
 
@@ -94,7 +95,7 @@ final class Formula {
               + ", and '"
               + target.name
               + "' is "
-              + Column.typeOf(target.field),
+              + FieldTypes.typeOf(target.field),
           "Change the expression or the column");
     }
     return term;

@@ -7,6 +7,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.row.StateIds;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,7 @@ final class IdSettings {
     if (column.array || column.type != DataType.BYTES) {
       problems.add(
           key,
-          "'" + column.name + "' is " + Column.typeOf(column.field),
+          "'" + column.name + "' is " + FieldTypes.typeOf(column.field),
           "Use a single-value BYTES column");
     } else if (((byte[]) column.standIn).length > 0) {
       problems.add(
@@ -84,7 +85,7 @@ final class IdSettings {
         || id.equals(stateColumn)) {
       problems.add(
           key,
-          "'" + id.name + "' is " + Column.typeOf(id.field) + " and cannot identify an event",
+          "'" + id.name + "' is " + FieldTypes.typeOf(id.field) + " and cannot identify an event",
           "Use a single-value column of text, numbers or bytes");
     } else if (binding.table.keyColumns.contains(id.name)) {
       problems.add(

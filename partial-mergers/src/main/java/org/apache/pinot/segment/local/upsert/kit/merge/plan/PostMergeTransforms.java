@@ -12,8 +12,8 @@ import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventKind;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -39,7 +39,7 @@ public final class PostMergeTransforms implements RowMerger {
     this.transformers = transformers;
     deleteColumn = table.deleteColumn;
     merger.columns().stream()
-        .filter(Column::isArray)
+        .filter(FieldTypes::isArray)
         .forEach(
             field -> capacities.put(field.getName(), arrayCapacity.applyAsInt(field.getName())));
   }

@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Which columns follow a version of their own, and which hold the versions. */
@@ -78,7 +79,11 @@ final class SequenceGroups {
     if (!version.isOrdered()) {
       problems.add(
           key,
-          "'" + version.name + "' is " + Column.typeOf(version.field) + " and cannot be a version",
+          "'"
+              + version.name
+              + "' is "
+              + FieldTypes.typeOf(version.field)
+              + " and cannot be a version",
           "Use a single-value column of numbers, timestamps, text or bytes");
     }
     versions.add(version);

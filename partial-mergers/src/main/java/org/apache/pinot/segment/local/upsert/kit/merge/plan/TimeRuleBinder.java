@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.TimeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.jspecify.annotations.Nullable;
 
 /** Binds {@code latest} and {@code earliest} to their columns. */
@@ -80,7 +81,7 @@ final class TimeRuleBinder {
     if (!by.isOrdered()) {
       throw Problems.of(
           key,
-          "'" + by.name + "' is " + Column.typeOf(by.field) + " and cannot be a time",
+          "'" + by.name + "' is " + FieldTypes.typeOf(by.field) + " and cannot be a time",
           "Use a single-value column of numbers, timestamps, text or bytes");
     }
     if (!row.isMerged(by) && !comparison.contains(by.name)) {

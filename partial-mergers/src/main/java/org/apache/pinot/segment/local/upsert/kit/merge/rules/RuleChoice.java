@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Need;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.RuleSpec;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -32,11 +33,11 @@ public final class RuleChoice {
   private RuleChoice(String setting, RuleSpec spec) {
     expression = spec.expression;
     replacement = Replacement.named(spec.name).orElse(null);
-    boolean isLookedUp = expression == null && replacement == null;
-    rule = isLookedUp ? Rules.find(setting, spec.name).orElse(null) : null;
-    timeRule = isLookedUp && rule == null ? TimeRule.named(spec.name).orElseThrow() : null;
+    rule = Rules.find(setting, spec.name).orElse(null);
+    timeRule = TimeRule.named(spec.name).orElse(null);
     Set<String> own =
-        new HashSet<>(rule != null ? rule.options() : isLookedUp ? TimeRule.OPTIONS : Set.of());
+        new HashSet<>(
+            rule != null ? rule.options() : timeRule != null ? TimeRule.OPTIONS : Set.of());
     if (traits().storesWholeValue()) {
       own.add(MAX_BYTES);
     }
@@ -53,6 +54,11 @@ public final class RuleChoice {
 
   public static RuleChoice parse(String setting, String text) {
     return new RuleChoice(setting, RuleSpec.parse(setting, text));
+  }
+
+  /** Beyond what every rule needs: one that goes by time keeps its times in the state column. */
+  public boolean needs(Need need) {
+    return timeRule != null && (need == Need.STATE || need == Need.KIT_MANAGER);
   }
 
   public RuleTraits traits() {

@@ -15,7 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 
-/** Finds rules by name: the kit's own first, then those on the class path. */
+/** Finds rules by name, among the kit's own and those on the class path. */
 final class Rules {
   private static final List<MergeRule> BUILT_IN =
       List.of(
@@ -33,49 +33,35 @@ final class Rules {
           new MapMergeRule(),
           new BitmapUnionRule(),
           new HllUnionRule(),
-          new ThetaUnionRule());
-
-  /** Added after 0.1.0, when a user's rule could have these names. It keeps them. */
-  private static final List<MergeRule> YIELDING =
-      List.of(
+          new ThetaUnionRule(),
           new RankingRule("top", Collections.reverseOrder(Choices::compare)),
           new RankingRule("bottom", Choices::compare));
 
   private Rules() {}
 
-  /** Empty for a {@link TimeRule}. */
+  /** Empty for {@code expr}, a {@link Replacement} or a {@link TimeRule}. */
   static Optional<MergeRule> find(String setting, String name) {
-    List<MergeRule> matches = named(name, BUILT_IN);
-    if (!matches.isEmpty()) {
-      return Optional.of(matches.get(0));
-    }
+    Set<String> own = new TreeSet<>(List.of("expr"));
+    Arrays.stream(Replacement.values()).forEach(rule -> own.add(rule.ruleName()));
+    Arrays.stream(TimeRule.values()).forEach(rule -> own.add(rule.ruleName()));
+    BUILT_IN.forEach(rule -> own.add(rule.name()));
     List<MergeRule> provided = provided(setting);
-    matches = named(name, provided);
-    if (matches.size() > 1) {
+    List<String> providers = new ArrayList<>();
+    own.stream()
+        .filter(each -> Names.fold(each).equals(Names.fold(name)))
+        .forEach(each -> providers.add("the kit's own " + each));
+    named(name, provided).forEach(rule -> providers.add(rule.getClass().getName()));
+    if (providers.size() > 1) {
       throw Problems.of(
           setting,
-          "several classes provide rule '"
-              + name
-              + "': "
-              + matches.stream()
-                  .map(rule -> rule.getClass().getName())
-                  .collect(Collectors.joining(", ")),
-          "Leave one on the class path");
+          "rule '" + name + "' could be " + String.join(" or ", providers),
+          "Give your rule another name, or take its jar off the class path");
+    } else if (providers.isEmpty()) {
+      provided.forEach(rule -> own.add(rule.name()));
+      throw Problems.of(setting, "there is no rule '" + name + "'", Names.suggestOrList(name, own));
     }
-    if (matches.isEmpty()) {
-      matches = named(name, YIELDING);
-    }
-    if (matches.isEmpty() && TimeRule.named(name).isEmpty()) {
-      Set<String> known = new TreeSet<>(List.of("expr"));
-      Arrays.stream(Replacement.values()).forEach(rule -> known.add(rule.ruleName()));
-      Arrays.stream(TimeRule.values()).forEach(rule -> known.add(rule.ruleName()));
-      Stream.of(BUILT_IN, YIELDING, provided)
-          .flatMap(List::stream)
-          .forEach(rule -> known.add(rule.name()));
-      throw Problems.of(
-          setting, "there is no rule '" + name + "'", Names.suggestOrList(name, known));
-    }
-    return matches.stream().findFirst();
+    return Stream.concat(named(name, BUILT_IN).stream(), named(name, provided).stream())
+        .findFirst();
   }
 
   private static List<MergeRule> named(String name, List<MergeRule> rules) {

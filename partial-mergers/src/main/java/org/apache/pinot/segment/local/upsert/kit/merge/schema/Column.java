@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.segment.local.upsert.kit.transform.EvaluationException;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.segment.local.utils.SpecialValueTransformerUtils;
@@ -69,7 +70,7 @@ public final class Column {
     this.timeFormat = timeFormat;
     name = field.getName();
     type = field.getDataType();
-    array = isArray(field);
+    array = FieldTypes.isArray(field);
     storedClass = STORED_CLASSES.getOrDefault(type.getStoredType(), Object.class);
     maxLength =
         field.getEffectiveMaxLengthExceedStrategy() == MaxLengthExceedStrategy.NO_ACTION
@@ -77,14 +78,6 @@ public final class Column {
             : field.getEffectiveMaxLength();
     hasSpecialValues = SpecialValueTransformerUtils.needsTransformation(field);
     json = new JsonColumn(field);
-  }
-
-  public static boolean isArray(FieldSpec field) {
-    return !field.isSingleValueField() && field.getDataType() != DataType.MAP;
-  }
-
-  public static String typeOf(FieldSpec field) {
-    return (isArray(field) ? "multi-value " : "") + field.getDataType();
   }
 
   /** The type of column whose stored form this is, if any. */

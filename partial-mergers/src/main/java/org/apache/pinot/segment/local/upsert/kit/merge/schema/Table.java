@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
 import org.apache.pinot.segment.local.utils.NullValueTransformerUtils;
 import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What merging needs of a table's configuration, copied because Pinot's classes are mutable. */
 public final class Table {
+  public static final String FOR_STABLE_TIES =
+      "Sort by a key or comparison column, or set enableCommitTimeCompaction";
+
   public final List<String> keyColumns;
   public final List<String> comparisonColumns;
   public final @Nullable String deleteColumn;
@@ -31,11 +36,13 @@ public final class Table {
   public final Set<String> partitionColumns;
   public final Map<String, Strategy> strategies;
   public final Strategy defaultStrategy;
+  public final boolean forgetsRows;
 
   /** What else this table needs before it can have event ids, to end a remedy with. */
   public final String stepsForEventIds;
 
   private final boolean nullHandling;
+  private final boolean compactsAtCommit;
 
   /** Absent on Pinot's own manager, which shows a merger only the upsert section. */
   private final @Nullable TableConfig config;
@@ -64,22 +71,28 @@ public final class Table {
     strategies = Collections.unmodifiableMap(named);
     defaultStrategy =
         Objects.requireNonNullElse(upsert.getDefaultPartialUpsertStrategy(), Strategy.OVERWRITE);
+    forgetsRows = upsert.getMetadataTTL() > 0;
+    compactsAtCommit = upsert.isEnableCommitTimeCompaction();
     stepsForEventIds = stepsForEventIds(upsert);
   }
 
+  /** The sorted column, if a commit reorders a key's tied rows by it. */
+  public Optional<String> reorderingColumn() {
+    List<String> sorted =
+        config == null || compactsAtCommit ? null : config.getIndexingConfig().getSortedColumn();
+    return Stream.ofNullable(sorted)
+        .flatMap(List::stream)
+        .findFirst()
+        .filter(column -> !identifiesOrOrders(column));
+  }
+
   private String stepsForEventIds(UpsertConfig upsert) {
-    List<String> sorted = config == null ? null : config.getIndexingConfig().getSortedColumn();
-    boolean reordersTies =
-        sorted != null
-            && !sorted.isEmpty()
-            && !identifiesOrOrders(sorted.get(0))
-            && !upsert.isEnableCommitTimeCompaction();
     boolean isOnStock =
         upsert.getMetadataManagerClass() == null
             ? StringUtils.endsWith(upsert.getPartialUpsertMergerClass(), ".RuleMerger")
             : !upsert.getMetadataManagerClass().endsWith(".OffHeapTableUpsertMetadataManager");
-    return (upsert.getMetadataTTL() > 0 ? "; remove metadataTTL" : "")
-        + (reordersTies ? "; remove sortedColumn" : "")
+    return (forgetsRows ? "; remove metadataTTL" : "")
+        + (reorderingColumn().isPresent() ? "; remove sortedColumn" : "")
         + (isOnStock ? "; name the kit's manager" : "");
   }
 
@@ -137,7 +150,7 @@ public final class Table {
         field.getName().equals(timeColumn) ? schema.getSpecForTimeColumn(field.getName()) : null;
     if (time != null && config != null) {
       standIn = NullValueTransformerUtils.getDefaultNullValue(field, config, schema);
-    } else if (Column.isArray(field)) {
+    } else if (FieldTypes.isArray(field)) {
       standIn = new Object[] {standIn};
     }
     return new Column(

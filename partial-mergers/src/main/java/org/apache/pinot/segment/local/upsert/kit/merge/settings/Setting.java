@@ -1,5 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.settings;
 
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.KIT_MANAGER;
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.KIT_RULES;
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.ONE_CLOCK;
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STABLE_TIES;
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STATE;
+import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STORED_ROW;
+
+import com.google.common.collect.ImmutableSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -7,33 +15,40 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 
-/** The names that {@code metadataManagerConfigs} may hold. */
+/** The names that {@code metadataManagerConfigs} may hold, and what each needs. */
 public enum Setting {
-  MERGE("merge."),
-  SEQUENCE("sequence."),
-  TRANSFORM("transform."),
-  INPUT("input."),
-  LATE_EVENTS("lateEvents"),
-  STATE_COLUMN("stateColumn"),
-  DELETES("deletes"),
-  RETRACT_IF("retractIf"),
-  EVENT_ID("eventId.column"),
-  SEEN_COLUMN("eventId.seenColumn"),
-  KEEP("eventId.keep"),
-  MERGE_IF("mergeIf"),
-  UNAVAILABLE_VALUE("unavailableValue"),
-  CLEAR_LIST("clearListColumn"),
+  MERGE("merge.", KIT_RULES),
+  SEQUENCE("sequence.", KIT_RULES),
+  TRANSFORM("transform.", KIT_MANAGER),
+  INPUT("input.", KIT_MANAGER, KIT_RULES),
+  LATE_EVENTS("lateEvents", KIT_MANAGER, KIT_RULES, STORED_ROW, STABLE_TIES),
+  STATE_COLUMN("stateColumn", KIT_MANAGER, STORED_ROW),
+  DELETES("deletes", KIT_MANAGER, STORED_ROW, STABLE_TIES, STATE, ONE_CLOCK),
+  RETRACT_IF("retractIf", KIT_MANAGER, KIT_RULES),
+  EVENT_ID("eventId.column", KIT_MANAGER, STORED_ROW, STABLE_TIES),
+  SEEN_COLUMN("eventId.seenColumn", KIT_MANAGER),
+  KEEP("eventId.keep", KIT_MANAGER),
+  MERGE_IF("mergeIf", KIT_MANAGER, STORED_ROW, STABLE_TIES),
+  UNAVAILABLE_VALUE("unavailableValue", KIT_MANAGER, KIT_RULES),
+  CLEAR_LIST("clearListColumn", KIT_MANAGER, KIT_RULES),
   MAX_ARRAY_LENGTH("maxArrayLength"),
-  LAYOUT("index.layout"),
-  MAX_MEMORY("index.maxMemory"),
-  SPILL_DIR("index.spillDir"),
-  FUTURE_LIMIT("ttl.futureLimit");
+  LAYOUT("index.layout", KIT_MANAGER),
+  MAX_MEMORY("index.maxMemory", KIT_MANAGER),
+  SPILL_DIR("index.spillDir", KIT_MANAGER),
+  FUTURE_LIMIT("ttl.futureLimit", KIT_MANAGER);
 
   /** The whole key, or its beginning when it ends in a dot. */
   public final String key;
 
-  Setting(String key) {
+  private final ImmutableSet<Need> needs;
+
+  Setting(String key, Need... needs) {
     this.key = key;
+    this.needs = ImmutableSet.copyOf(needs);
+  }
+
+  public boolean needs(Need need) {
+    return needs.contains(need);
   }
 
   public static Optional<Setting> of(String typed) {

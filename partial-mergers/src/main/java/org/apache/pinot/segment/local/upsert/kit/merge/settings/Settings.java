@@ -18,8 +18,8 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
+import org.apache.pinot.segment.local.upsert.kit.merge.text.Sizes;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
-import org.apache.pinot.spi.utils.DataSizeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,16 +133,7 @@ public final class Settings {
 
   /** Reads a size such as 8GB, of a table's setting or a server's; empty if absent or wrong. */
   public static OptionalLong size(String key, @Nullable String text, Problems problems) {
-    if (text == null) {
-      return OptionalLong.empty();
-    }
-    try {
-      return OptionalLong.of(
-          DataSizeUtils.toBytes(text.strip().replaceFirst("(?i)\\s*([KMGTP])i?", "$1")));
-    } catch (IllegalArgumentException e) {
-      problems.add(key, "'" + text + "' is not a size", "Write it like 512MB or 8GB");
-      return OptionalLong.empty();
-    }
+    return Sizes.parse(text, (cause, remedy) -> problems.add(key, cause, remedy));
   }
 
   private static Optional<Path> spillDir(String text, Problems problems) {
@@ -165,6 +156,16 @@ public final class Settings {
     return Arrays.stream(settings)
         .flatMap(setting -> given.getOrDefault(setting, Map.of()).keySet().stream())
         .collect(Collectors.toList());
+  }
+
+  /** The keys of the settings that are in effect and have this need. */
+  public List<String> keysThatNeed(Need need) {
+    return keysOf(
+        given.keySet().stream()
+            .filter(
+                setting ->
+                    setting.needs(need) && (setting != Setting.LATE_EVENTS || mergesLateEvents))
+            .toArray(Setting[]::new));
   }
 
   /** The keys of everything but the index's settings. */

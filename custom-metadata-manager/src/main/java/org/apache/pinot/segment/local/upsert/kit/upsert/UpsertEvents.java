@@ -1,0 +1,127 @@
+package org.apache.pinot.segment.local.upsert.kit.upsert;
+
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
+import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
+import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
+import org.apache.pinot.segment.local.upsert.kit.partition.Intake;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two steps of one consuming segment's events. {@link #prepare} does all that can fail, and
+ * changes no key; {@link #apply} moves the key, which a load may have moved in between.
+ */
+public final class UpsertEvents {
+  final Intake intake;
+
+  private final UpsertTable table;
+  private final PreparedEvent event;
+  private final EventEntry entry;
+  private final Attendance attendance;
+  private final RefusedEventLog refusedLog;
+  private final double highestTime;
+
+  // The steps are made once, and find their arguments and leave their results here.
+  private final BooleanSupplier preparing = this::tryPrepare;
+  private final BooleanSupplier applying = this::enter;
+  private GenericRow row = new GenericRow();
+  private @Nullable RecordInfo info;
+  private boolean losesToAwayRow;
+  private boolean hasWon;
+
+  /** Where Pinot was to write the last event. */
+  private int lastDocId = -1;
+
+  UpsertEvents(
+      UpsertTable table,
+      Intake intake,
+      PreparedEvent event,
+      EventEntry entry,
+      Attendance attendance,
+      RefusedEventLog refusedLog) {
+    this.table = table;
+    this.intake = intake;
+    this.event = event;
+    this.entry = entry;
+    this.attendance = attendance;
+    this.refusedLog = refusedLog;
+    highestTime = table.ttls.futureLimit.highestFor(intake.target.creationTime);
+  }
+
+  /** Turns the event into the row to write, and gets the memory that applying it needs. */
+  public void prepare(GenericRow received, RecordInfo itsInfo) {
+    GenericRow copy = RefusedEventLog.copyIfOn(received);
+    row = received;
+    info = itsInfo;
+    try {
+      intake.run(preparing);
+    } catch (EventRefusedException refusal) {
+      table.listeners.forEach(listener -> listener.onRefusal(received, refusal));
+      if (copy != null) {
+        refusedLog.refused(intake.target, copy, refusal);
+      }
+      throw refusal;
+    }
+    if (losesToAwayRow) {
+      // The event must not lose to a row that has been deleted since.
+      attendance.forgetDropped();
+    }
+    if (copy != null && event.outcome == MergeOutcome.LATE_UNVERIFIABLE) {
+      refusedLog.skipped(intake.target, copy);
+    }
+  }
+
+  private boolean tryPrepare() {
+    RecordInfo inHand = Objects.requireNonNull(info);
+    if (inHand.getDocId() == lastDocId) {
+      throw new ConsumptionStoppedError(
+          "Pinot failed to write a row of segment "
+              + intake.target.name
+              + ", and the next would mix with it; its log says why",
+          null);
+    } else if (!intake.isOpen()) {
+      return false;
+    }
+    event.prepare(row, inHand);
+    lastDocId = inHand.getDocId();
+    TrackedSegment holder = event.key.holder();
+    losesToAwayRow = holder != null && holder.isAway() && !entry.wouldWin(event);
+    return true;
+  }
+
+  /** Points the key to the prepared event's row, unless that is late; says whether it did. */
+  public boolean apply() {
+    intake.run(applying);
+    if (!hasWon && table.dropsLateEvents) {
+      lastDocId = -1;
+    }
+    MergeOutcome outcome =
+        hasWon || event.outcome != MergeOutcome.APPLIED ? event.outcome : MergeOutcome.LATE_SKIPPED;
+    boolean isPastLimit =
+        table.ttls.futureLimit.isOn()
+            && ((Number) Objects.requireNonNull(info).getComparisonValue()).doubleValue()
+                > highestTime;
+    for (int i = 0; i < table.listeners.size(); i++) {
+      EventListener listener = table.listeners.get(i);
+      if (event.dependedOnOrder()) {
+        listener.onDependenceOnOrder();
+      }
+      if (isPastLimit) {
+        listener.onPastFutureLimit();
+      }
+      listener.onOutcome(outcome);
+    }
+    return hasWon;
+  }
+
+  private boolean enter() {
+    hasWon = entry.enter(event);
+    return true;
+  }
+}

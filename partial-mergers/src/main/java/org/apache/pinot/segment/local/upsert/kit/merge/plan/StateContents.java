@@ -1,0 +1,65 @@
+package org.apache.pinot.segment.local.upsert.kit.merge.plan;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
+
+/** The layout of a state column, gathered while the rules are bound. */
+final class StateContents implements StateLayout {
+  private final String column;
+
+  private final Map<Integer, String> columnsByTag = new HashMap<>();
+  private int timedColumns;
+  private long times;
+  private int hashedIds;
+  private int runs;
+
+  StateContents(String column) {
+    this.column = column;
+  }
+
+  void keepIds(boolean numbered, int keep) {
+    hashedIds = numbered ? 0 : keep;
+    runs = numbered ? 1 : 0;
+  }
+
+  /** Gives the column a place for this many times, besides that of a clear. */
+  void keepTimes(String setting, int tag, Column timed, int count) {
+    String other = columnsByTag.put(tag, timed.name);
+    if (other != null) {
+      throw Problems.of(
+          setting,
+          "'" + timed.name + "' and '" + other + "' have the same tag in the state column",
+          "Rename one of the two");
+    }
+    timedColumns += Math.min(1, count);
+    times += count;
+  }
+
+  Set<Integer> tags() {
+    return columnsByTag.keySet();
+  }
+
+  @Override
+  public String column() {
+    return column;
+  }
+
+  @Override
+  public long estimateBytes(long events) {
+    return StateFormat.estimate(
+        Math.min(hashedIds, events),
+        runs,
+        timedColumns,
+        Math.min(times, timedColumns * Math.min(events, times)));
+  }
+
+  @Override
+  public String describe(byte[] state) {
+    return StateFormat.read(state, column).describe(columnsByTag);
+  }
+}
