@@ -9,12 +9,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
-import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.UpsertUtils;
-import org.apache.pinot.segment.local.upsert.UpsertViewManager;
+import org.apache.pinot.segment.local.upsert.UpsertContext;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
@@ -24,20 +22,20 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.pinot.BaseConfigs;
 import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
-import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableViews;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
-import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
-import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,14 +48,13 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private final Map<Integer, OffHeapPartitionUpsertMetadataManager> partitions =
       new ConcurrentHashMap<>();
 
-  // A partition may appear between a query's lock and unlock, and must not be unlocked.
-  @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<List<UpsertViewManager>> lockedViews =
-      ThreadLocal.withInitial(List::of);
-
   private final TableStart start = new TableStart(KitVersion.refusalOfThisPinot());
 
   private final List<EventListener> listeners = new CopyOnWriteArrayList<>();
+
+  // Set by init.
+  private @Nullable TableViews views;
+  private @Nullable UpsertContext queryContext;
 
   // Set once the table has started.
   private @Nullable LivePlans plans;
@@ -78,13 +75,16 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
       Schema schema,
       TableDataManager tableDataManager,
       @Nullable SegmentOperationsThrottlerSet throttlers) {
-    super.init(server, withoutMergerClass(table), schema, tableDataManager, throttlers);
+    views = new TableViews(Objects.requireNonNull(table.getUpsertConfig()), tableDataManager);
+    super.init(server, BaseConfigs.forQueries(table), schema, tableDataManager, throttlers);
+    queryContext = _context;
+    super.init(server, BaseConfigs.forChanges(table), schema, tableDataManager, throttlers);
     start.begin(
         tableDataManager,
         table,
         schema,
         (config, columns) -> {
-          super.init(server, withoutMergerClass(config), columns, tableDataManager, throttlers);
+          super.init(server, BaseConfigs.forChanges(config), columns, tableDataManager, throttlers);
           TableSettings settings = TableSettings.of(config, columns, server);
           start(
               settings,
@@ -93,12 +93,12 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
         });
   }
 
-  /** The merge plan runs the merger class; Pinot's handler would make a second, unused one. */
-  private static TableConfig withoutMergerClass(TableConfig table) {
-    UpsertConfig upsert = table.getUpsertConfig();
-    return upsert == null || upsert.getPartialUpsertMergerClass() == null
-        ? table
-        : TableSettings.withUpsert(table, plain -> plain.setPartialUpsertMergerClass(null));
+  /** See {@link BaseConfigs}. */
+  @Override
+  public UpsertContext getContext() {
+    return queryContext != null && QueryThreadContext.getIfAvailable() != null
+        ? queryContext
+        : _context;
   }
 
   private void start(TableSettings settings, LivePlans live, TableDataManager server) {
@@ -142,7 +142,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
               id,
               _context,
               start.require(() -> shared),
-              start.require(() -> assignment));
+              start.require(() -> assignment),
+              views());
       partitions.put(id, partition);
     }
     return partition;
@@ -179,43 +180,21 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   @Override
   public void lockForSegmentContexts() {
-    List<UpsertViewManager> views = views();
-    views.forEach(UpsertViewManager::lockTrackedSegments);
-    lockedViews.set(views);
+    views().picks.begin();
   }
 
   @Override
   public void unlockForSegmentContexts() {
-    lockedViews.get().forEach(UpsertViewManager::unlockTrackedSegments);
-    lockedViews.remove();
+    views().picks.end();
   }
 
   @Override
   public void setSegmentContexts(List<SegmentContext> contexts, Map<String, String> queryOptions) {
-    if (_context.getConsistencyMode() != UpsertConfig.ConsistencyMode.NONE
-        && !QueryOptionsUtils.isSkipUpsertView(queryOptions)) {
-      views().forEach(view -> view.setSegmentContexts(contexts, queryOptions));
-      return;
-    }
-    boolean showsDeleted =
-        Boolean.parseBoolean(queryOptions.get("skipUpsertDelete"))
-            && Feature.SKIP_UPSERT_DELETE.isPresent();
-    for (SegmentContext context : contexts) {
-      IndexSegment segment = context.getIndexSegment();
-      ThreadSafeMutableRoaringBitmap valid = showsDeleted ? segment.getValidDocIds() : null;
-      // A segment without bitmaps is not loaded; Pinot would take all its rows to be valid.
-      context.setQueryableDocIdsSnapshot(
-          valid != null
-              ? valid.getMutableRoaringBitmap()
-              : UpsertUtils.getQueryableDocIdsSnapshotFromSegment(segment, true));
-    }
+    views().assign(contexts, queryOptions);
   }
 
-  private List<UpsertViewManager> views() {
-    return partitions.values().stream()
-        .map(BasePartitionUpsertMetadataManager::getUpsertViewManager)
-        .filter(Objects::nonNull)
-        .collect(Collectors.toList());
+  private TableViews views() {
+    return Objects.requireNonNull(views);
   }
 
   @Override

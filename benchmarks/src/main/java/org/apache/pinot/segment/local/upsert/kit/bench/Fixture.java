@@ -32,16 +32,23 @@ final class Fixture {
 
   /** Builds the segments that are missing, and returns all their names. */
   static List<String> segmentsOf(Workload workload) {
-    SegmentFactory factory =
+    return segmentsOf(
+        workload,
         new SegmentFactory(
-            workload.config(Manager.STOCK), workload.schema(), directoryOf(workload));
+            workload.config(Manager.STOCK), workload.schema(), directoryOf(workload)),
+        SEGMENTS,
+        SEGMENT_ROWS);
+  }
+
+  static List<String> segmentsOf(
+      Workload workload, SegmentFactory factory, int count, int rowsEach) {
     List<String> names = new ArrayList<>();
-    for (int sequence = 0; sequence < SEGMENTS; sequence++) {
+    for (int sequence = 0; sequence < count; sequence++) {
       String name = factory.consumingName(sequence, START_TIME);
       names.add(name);
       if (!Files.exists(factory.directory().resolve(name))) {
         List<Map<String, Object>> rows =
-            LongStream.range((long) sequence * SEGMENT_ROWS, (sequence + 1L) * SEGMENT_ROWS)
+            LongStream.range((long) sequence * rowsEach, (sequence + 1L) * rowsEach)
                 .mapToObj(row -> workload.wholeRow(workload.keyOfRow(row), START_TIME + row))
                 .toList();
         factory.install(name, factory.build(name, rows, START_TIME));

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.bench;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.GarbageCollectorMXBean;
@@ -7,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Measures this process, and prints results for {@link Forks} to read. */
@@ -45,6 +47,12 @@ final class Meters {
     } finally {
       Files.writeString(limitFile, before);
     }
+  }
+
+  /** By the threads that are alive. */
+  static long allocatedBytes() {
+    ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+    return LongStream.of(threads.getThreadAllocatedBytes(threads.getAllThreadIds())).sum();
   }
 
   static long liveHeapBytes() {

@@ -10,7 +10,17 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the named parts, or all, and prints a table for each. */
 public final class Report {
   private static final List<String> PARTS =
-      List.of("records", "segments", "rules", "ids", "dedup", "peer", "growth", "churn", "spill");
+      List.of(
+          "records",
+          "segments",
+          "queries",
+          "rules",
+          "ids",
+          "dedup",
+          "peer",
+          "growth",
+          "churn",
+          "spill");
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
   private static final int HEAP_GIGABYTES = 4;
   private static final List<Manager> BOTH = List.of(Manager.STOCK, Manager.KIT);
@@ -33,6 +43,7 @@ public final class Report {
       switch (part) {
         case "records" -> report.records();
         case "segments" -> report.segments();
+        case "queries" -> report.queries();
         case "rules" -> report.rules();
         case "ids" -> report.ids();
         case "dedup" -> report.dedup();
@@ -103,6 +114,24 @@ public final class Report {
             scenario(scenario, workload, manager, HEAP_GIGABYTES);
           }
         }
+      }
+    }
+  }
+
+  private void queries() throws IOException, InterruptedException {
+    for (int round = 0; round < ROUNDS; round++) {
+      for (String segments : listed("segments", "50,500,5000")) {
+        for (Manager manager : List.of(Manager.STOCK, Manager.STOCK_BLOOM, Manager.KIT)) {
+          scenario(
+              Scenario.valueOf("QUERY_" + segments),
+              Workload.UUID_TEXT,
+              manager,
+              HEAP_GIGABYTES,
+              ", " + segments + " segments");
+        }
+      }
+      for (Manager manager : List.of(Manager.STOCK, Manager.STOCK_SYNC, Manager.KIT)) {
+        scenario(Scenario.BESIDE_QUERIES, Workload.UUID_TEXT, manager, HEAP_GIGABYTES);
       }
     }
   }

@@ -15,6 +15,10 @@ public enum Scenario {
   PEER,
   DEDUP,
   DEDUP_WITH_TTL,
+  QUERY_50,
+  QUERY_500,
+  QUERY_5000,
+  BESIDE_QUERIES,
   BUILD_LARGE,
   LARGE,
   CHURN_BY_TTL,
@@ -43,6 +47,10 @@ public enum Scenario {
       case PEER -> new RocksDbPeer(workload).run();
       case DEDUP, DEDUP_WITH_TTL ->
           new DedupScenario(workload, manager, this == DEDUP_WITH_TTL).run();
+      case QUERY_50 -> new QueryScenario(workload, manager, 50).query();
+      case QUERY_500 -> new QueryScenario(workload, manager, 500).query();
+      case QUERY_5000 -> new QueryScenario(workload, manager, 5000).query();
+      case BESIDE_QUERIES -> new QueryScenario(workload, manager, 500).consumeBesideQueries();
       case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
       case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->

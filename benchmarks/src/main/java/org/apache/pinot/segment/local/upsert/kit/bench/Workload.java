@@ -129,6 +129,9 @@ public enum Workload {
     UpsertConfig upsert =
         new UpsertConfig(isPartial() ? UpsertConfig.Mode.PARTIAL : UpsertConfig.Mode.FULL);
     upsert.setHashFunction(this == HASHED ? HashFunction.MURMUR3 : HashFunction.NONE);
+    if (manager == Manager.STOCK_SYNC) {
+      upsert.setConsistencyMode(UpsertConfig.ConsistencyMode.SYNC);
+    }
     if (manager == Manager.COMPACT) {
       upsert.setMetadataManagerConfigs(Map.of("index.layout", "compact"));
     }
@@ -143,6 +146,7 @@ public enum Workload {
             IntStream.range(0, this == PARTIAL_RAW ? RAW_COLUMNS : 0)
                 .mapToObj(column -> "c" + column)
                 .toList())
+        .setBloomFilterColumns(manager == Manager.STOCK_BLOOM ? List.of("id") : List.of())
         .setUpsertConfig(upsert)
         .build();
   }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -18,7 +19,7 @@ class AllocationTest {
   /** Only Pinot's bitmaps may allocate, which they do once for many rows. */
   @ParameterizedTest
   @EnumSource(names = {"LONG", "UUID_TEXT"})
-  void addRecordOfAnExistingKeyAllocatesNothingOfItsOwn(Workload workload) {
+  void anEventOfAnExistingKeyAllocatesNothingOfItsOwn(Workload workload) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     try (BenchTable table = new BenchTable(workload, Manager.KIT)) {
       PartitionUpsertMetadataManager manager = table.manager();
@@ -29,8 +30,13 @@ class AllocationTest {
         Arrays.setAll(
             records,
             key -> new RecordInfo(new PrimaryKey(workload.key(key)), key, table.nextTime(), false));
+        GenericRow row = new GenericRow();
+        row.putValues(workload.update(0, 0));
         long before = threads.getCurrentThreadAllocatedBytes();
-        Arrays.stream(records).forEach(record -> manager.addRecord(segment, record));
+        for (RecordInfo record : records) {
+          manager.updateRecord(row, record);
+          manager.addRecord(segment, record);
+        }
         allocated = threads.getCurrentThreadAllocatedBytes() - before;
       }
       assertThat(allocated / KEYS).isLessThan(4);

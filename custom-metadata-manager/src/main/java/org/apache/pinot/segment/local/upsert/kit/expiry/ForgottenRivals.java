@@ -124,11 +124,15 @@ public final class ForgottenRivals {
       return;
     }
     if (!ranking.outranks(value, rival, unprovenValue, end)) {
+      if (!rivals.validDocs().contains(Location.docId(rival))) {
+        return;
+      }
       validRows.invalidate(rivals, rival);
     } else if (ahead == null) {
       store.move(key, null, Location.NONE);
     } else {
       ahead.previous.set(aheadDocId, Location.NONE);
     }
+    store.countChange();
   }
 }

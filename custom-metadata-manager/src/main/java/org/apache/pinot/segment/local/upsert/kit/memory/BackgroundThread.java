@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.memory;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
@@ -23,17 +22,18 @@ public final class BackgroundThread {
   }
 
   /** Nobody waits for the work, so its failure is logged. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public static void later(long millis, Runnable work) {
-    ScheduledFuture<?> unused =
-        UPKEEP.schedule(
-            () -> {
-              try {
-                work.run();
-              } catch (RuntimeException | Error e) {
-                LoggerFactory.getLogger(BackgroundThread.class).error("Upkeep has failed", e);
-              }
-            },
-            millis,
-            TimeUnit.MILLISECONDS);
+
+    UPKEEP.schedule(
+        () -> {
+          try {
+            work.run();
+          } catch (RuntimeException | Error e) {
+            LoggerFactory.getLogger(BackgroundThread.class).error("Upkeep has failed", e);
+          }
+        },
+        millis,
+        TimeUnit.MILLISECONDS);
   }
 }

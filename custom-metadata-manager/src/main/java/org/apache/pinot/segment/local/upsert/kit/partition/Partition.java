@@ -2,7 +2,8 @@ package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.Executor;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.store.Invariants;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
@@ -30,7 +31,7 @@ public final class Partition {
   private final EventGate gate;
 
   /** Those whose copies have taken their places, until they are removed. */
-  private final Set<TrackedSegment> replaced = ConcurrentHashMap.newKeySet();
+  private final Set<TrackedSegment> replaced = new CopyOnWriteArraySet<>();
 
   /** Events wait for missing segments if they need their keys' stored rows. */
   public Partition(
@@ -65,28 +66,34 @@ public final class Partition {
    * Loads a segment in the place of its namesake, if any. If this throws, no key has changed.
    *
    * @param unloadedNext a segment that Pinot will unload as soon as it has registered this one
+   * @param showing runs the last step, by which queries come to see the segment
    */
   public void load(
-      ImmutableSegment segment, boolean preloading, @Nullable IndexSegment unloadedNext) {
+      ImmutableSegment segment,
+      boolean preloading,
+      @Nullable IndexSegment unloadedNext,
+      Executor showing) {
+    // Queries wait until Pinot has swapped the two, so snapshots and TTLs come after that.
+    boolean unloadFollows = unloadedNext != null && store.find(unloadedNext) != null;
     String name = segment.getSegmentName();
     store.unlessStopped(
         () -> {
           removeReplaced();
           // No row may lose to one that has been deleted.
           attendance.forgetDropped();
-          jobs.run(name, () -> enter(segment, preloading));
+          jobs.run(name, () -> enter(segment, preloading, showing));
         });
-    if (unloadedNext == null || replaced.stream().noneMatch(old -> old.is(unloadedNext))) {
+    if (!unloadFollows) {
       afterChange();
     }
   }
 
-  private void enter(ImmutableSegment segment, boolean preloading) {
+  private void enter(ImmutableSegment segment, boolean preloading, Executor showing) {
     TrackedSegment old = changes.named(segment.getSegmentName());
     if (segment instanceof ImmutableSegmentImpl) {
-      changes.load((ImmutableSegmentImpl) segment, old, preloading);
+      changes.load((ImmutableSegmentImpl) segment, old, preloading, showing);
     } else {
-      changes.loadNothing(old);
+      showing.execute(() -> changes.loadNothing(old));
     }
     if (old != null) {
       replaced.add(old);

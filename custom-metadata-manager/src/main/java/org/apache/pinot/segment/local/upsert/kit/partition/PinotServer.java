@@ -15,6 +15,9 @@ public interface PinotServer {
   /** Whether Pinot keeps this finished segment from the manager, as it does one without rows. */
   boolean isPassedOver(String name);
 
+  /** Whether a query would find a segment of this name. It asks nothing of ZooKeeper. */
+  boolean serves(String name);
+
   /** The server's name in the cluster. */
   String name();
 

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import com.google.common.collect.Iterables;
+import java.util.concurrent.Executor;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Retirement;
@@ -29,7 +30,11 @@ final class SegmentChanges {
   }
 
   /** Loads a segment, and dismisses its namesake. If this throws, no key has changed. */
-  void load(ImmutableSegmentImpl segment, @Nullable TrackedSegment old, boolean preloading) {
+  void load(
+      ImmutableSegmentImpl segment,
+      @Nullable TrackedSegment old,
+      boolean preloading,
+      Executor showing) {
     SegmentLoader.Load load = plan(segment, old, preloading);
     long created = loader.creationTimeOf(segment);
     TrackedSegment loading = store.call(() -> store.register(segment, created, old));
@@ -40,12 +45,13 @@ final class SegmentChanges {
       load.undo();
       throw e;
     }
-    store.run(
+    Runnable seal =
         () -> {
           store.seal(loading);
           load.complete(loading);
           dismiss(old);
-        });
+        };
+    showing.execute(() -> store.run(seal));
   }
 
   private SegmentLoader.Load plan(

@@ -61,7 +61,7 @@ public final class OffHeapPartitionDedupMetadataManager extends BasePartitionDed
   public void addSegment(IndexSegment segment) {
     try {
       if (segment instanceof ImmutableSegmentImpl) {
-        partition.lifecycle.load((ImmutableSegmentImpl) segment, false, null);
+        partition.lifecycle.load((ImmutableSegmentImpl) segment, false, null, Runnable::run);
       }
     } catch (RuntimeException | Error failure) {
       // Pinot has not registered it, so nothing else reads or frees it.

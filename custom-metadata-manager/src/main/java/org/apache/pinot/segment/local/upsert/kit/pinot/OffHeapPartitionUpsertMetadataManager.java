@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.pinot;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.pinot.common.metrics.ServerGauge;
@@ -11,6 +12,7 @@ import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImp
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
+import org.apache.pinot.segment.local.upsert.UpsertViewManager;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertEvents;
@@ -22,25 +24,24 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * Joins the kit's partition to Pinot's base manager, which keeps the tie rule, consistent views and
- * the start of preloading. Only this class touches the base's protected members, which change with
- * each minor release of Pinot.
+ * Joins the kit's partition to Pinot's base manager, which keeps the tie rule, the list of new
+ * segments and the start of preloading. Only this class touches the base's protected members, which
+ * change with each minor release of Pinot.
  */
 public final class OffHeapPartitionUpsertMetadataManager
     extends BasePartitionUpsertMetadataManager {
-  // The base's bitmap methods take a RecordInfo, and read only its delete flag.
-  private static final RecordInfo LIVE = new RecordInfo(new PrimaryKey(new Object[0]), 0, 0, false);
-  private static final RecordInfo DELETED = new RecordInfo(LIVE.getPrimaryKey(), 0, 0, true);
-
   private final TableDataManager server;
   private final UpsertPartition partition;
   private final Partition lifecycle;
+  private final TableViews views;
+  private final UpsertViewManager idleViews;
 
   /** Of the event that is between its two steps. */
   private @Nullable UpsertEvents events;
@@ -50,8 +51,11 @@ public final class OffHeapPartitionUpsertMetadataManager
       int partitionId,
       UpsertContext context,
       UpsertTable table,
-      TableAssignment assignment) {
+      TableAssignment assignment,
+      TableViews views) {
     super(tableName, partitionId, context);
+    this.views = views;
+    idleViews = new UpsertViewManager(UpsertConfig.ConsistencyMode.SYNC, context);
     server = Objects.requireNonNull(context.getTableDataManager());
     partition =
         new UpsertPartition(
@@ -109,51 +113,73 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void addSegment(ImmutableSegment segment) {
-    awaitQueriesWithout(segment);
-    load(segment, false, null, failure -> FailedSegments.withdraw(server, segment, failure));
+    Executor showing =
+        seal ->
+            views.picks.between(
+                () -> {
+                  seal.run();
+                  // The load may have outlasted the time for which Pinot adds it to queries.
+                  super.trackNewlyAddedSegment(segment.getSegmentName());
+                });
+    load(
+        segment,
+        () -> lifecycle.load(segment, false, null, showing),
+        failure -> FailedSegments.withdraw(server, segment, failure));
   }
 
   @Override
   public void preloadSegment(ImmutableSegment segment) {
-    load(segment, true, null, failure -> segment.destroy());
+    load(
+        segment,
+        () -> lifecycle.load(segment, true, null, views.picks::between),
+        failure -> segment.destroy());
   }
 
   @Override
-  public void replaceSegment(ImmutableSegment segment, IndexSegment oldSegment) {
-    awaitQueriesWithout(segment);
+  public void replaceSegment(ImmutableSegment segment, IndexSegment old) {
+    Runnable thaw = freezeBitmaps(old);
     load(
         segment,
-        false,
-        oldSegment,
+        () -> lifecycle.load(segment, false, old, seal -> views.picks.switchFrom(old, seal)),
         failure -> {
-          if (getUpsertViewManager() == null) {
-            segment.destroy();
-          } else if (oldSegment instanceof MutableSegment) {
-            // Pinot has registered the two as a pair, which a reset could not replace.
-            FailedSegments.withdraw(server, segment, failure);
-          }
+          thaw.run();
+          segment.destroy();
         });
   }
 
   /**
-   * Pinot tracks a segment before it registers it, and a query that picks its segments in between
-   * would miss the rows that move there. Tracking it again waits until they have their bitmaps.
+   * Until the swap, Pinot's compaction tasks ask the old segment for its valid rows, and must not
+   * see them pass to the copy. Returns what undoes that.
    */
-  private void awaitQueriesWithout(ImmutableSegment segment) {
-    super.trackSegmentForUpsertView(segment);
+  private Runnable freezeBitmaps(IndexSegment old) {
+    ThreadSafeMutableRoaringBitmap valid = old.getValidDocIds();
+    ThreadSafeMutableRoaringBitmap queryable = old.getQueryableDocIds();
+    if (valid == null || !(old instanceof ImmutableSegmentImpl)) {
+      return () -> {};
+    }
+    ImmutableSegmentImpl sealed = (ImmutableSegmentImpl) old;
+    giveBitmaps(
+        sealed,
+        valid.getMutableRoaringBitmap(),
+        queryable == null ? null : queryable.getMutableRoaringBitmap());
+    return () -> sealed.enableUpsert(this, valid, queryable);
   }
 
-  private void load(
-      ImmutableSegment segment,
-      boolean preloading,
-      @Nullable IndexSegment old,
-      Consumer<Throwable> clearUp) {
+  private void giveBitmaps(
+      ImmutableSegmentImpl segment,
+      MutableRoaringBitmap valid,
+      @Nullable MutableRoaringBitmap queryable) {
+    segment.enableUpsert(
+        this,
+        new ThreadSafeMutableRoaringBitmap(valid),
+        queryable == null ? null : new ThreadSafeMutableRoaringBitmap(queryable));
+  }
+
+  private void load(ImmutableSegment segment, Runnable loading, Consumer<Throwable> clearUp) {
     long start = System.nanoTime();
     try {
-      lifecycle.load(segment, preloading, old);
+      loading.run();
     } catch (RuntimeException | Error failure) {
-      // Tracking also brings a SNAPSHOT view up to date with the rows that were given back.
-      awaitQueriesWithout(segment);
       clearUp.accept(failure);
       // Pinot records only an Exception as the segment's error, and only then tries a download.
       throw new IllegalStateException(
@@ -168,23 +194,41 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void removeSegment(IndexSegment segment) {
-    lifecycle.unload(segment);
+    views.picks.awaitPicksOf(segment);
+    untrackSegmentForUpsertView(segment);
   }
 
-  /** Pinot calls this for every segment that it registers, whatever the consistency mode. */
+  /** Pinot calls this for every segment, just before it registers it. */
   @Override
   public void trackSegmentForUpsertView(IndexSegment segment) {
     if (segment instanceof MutableSegment) {
       partition.consume((MutableSegment) segment);
+    } else if (!(segment instanceof ImmutableSegmentImpl)) {
+      return;
+    } else if (segment.getValidDocIds() == null) {
+      // Without bitmaps, Pinot would count on all its rows to fill a LIMIT.
+      giveBitmaps((ImmutableSegmentImpl) segment, new MutableRoaringBitmap(), null);
     }
-    super.trackSegmentForUpsertView(segment);
+    views.add(segment, partition.views);
+  }
+
+  /** A consuming segment gets its first event after this, which no query without it may see. */
+  @Override
+  public void trackNewlyAddedSegment(String name) {
+    views.picks.between(() -> super.trackNewlyAddedSegment(name));
   }
 
   /** A segment calls this as the first step of its destruction, removed or not. */
   @Override
   public void untrackSegmentForUpsertView(IndexSegment segment) {
+    views.remove(segment);
     lifecycle.unload(segment);
-    super.untrackSegmentForUpsertView(segment);
+  }
+
+  /** Without one, Pinot 1.6 prunes a segment whose rows have all lost since the query's view. */
+  @Override
+  public UpsertViewManager getUpsertViewManager() {
+    return idleViews;
   }
 
   @Override
@@ -217,7 +261,7 @@ public final class OffHeapPartitionUpsertMetadataManager
       Iterator<RecordInfo> rows,
       @Nullable IndexSegment oldSegment,
       @Nullable MutableRoaringBitmap oldValidDocIds) {
-    lifecycle.load(segment, false, null);
+    addSegment(segment);
   }
 
   @Override
@@ -246,10 +290,6 @@ public final class OffHeapPartitionUpsertMetadataManager
         _tableNameWithType, _partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT);
   }
 
-  private static ThreadSafeMutableRoaringBitmap validDocIdsOf(IndexSegment segment) {
-    return Objects.requireNonNull(segment.getValidDocIds());
-  }
-
   private final class Host implements UpsertHost {
     @Override
     public long creationTimeOf(IndexSegment segment) {
@@ -264,49 +304,13 @@ public final class OffHeapPartitionUpsertMetadataManager
 
     @Override
     public void attachBitmaps(ImmutableSegmentImpl segment, MutableRoaringBitmap validDocs) {
-      MutableRoaringBitmap queryable = getQueryableDocIds(segment, validDocs);
-      segment.enableUpsert(
-          OffHeapPartitionUpsertMetadataManager.this,
-          new ThreadSafeMutableRoaringBitmap(validDocs),
-          queryable == null ? null : new ThreadSafeMutableRoaringBitmap(queryable));
-      if (!validDocs.isEmpty() && !isPreloading()) {
-        // A SNAPSHOT view has noted the segment as empty, and looks again only after a change.
-        int first = validDocs.first();
-        validate(segment, first, queryable != null && !queryable.contains(first));
-        awaitQueriesWithout(segment);
-      }
+      giveBitmaps(segment, validDocs, getQueryableDocIds(segment, validDocs));
     }
 
     @Override
     @SuppressWarnings("NullAway") // A segment has no bitmaps at first, too.
     public void detachBitmaps(ImmutableSegmentImpl segment) {
       segment.enableUpsert(OffHeapPartitionUpsertMetadataManager.this, null, null);
-    }
-
-    @Override
-    public void validate(IndexSegment segment, int docId, boolean deleted) {
-      addDocId(
-          segment,
-          validDocIdsOf(segment),
-          segment.getQueryableDocIds(),
-          docId,
-          deleted ? DELETED : LIVE);
-    }
-
-    @Override
-    public void invalidate(IndexSegment segment, int docId) {
-      removeDocId(segment, docId);
-    }
-
-    @Override
-    public void supersede(
-        IndexSegment from, int fromDocId, IndexSegment to, int toDocId, boolean deleted) {
-      RecordInfo row = deleted ? DELETED : LIVE;
-      if (from == to) {
-        replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), fromDocId, toDocId, row);
-      } else {
-        replaceDocId(to, validDocIdsOf(to), to.getQueryableDocIds(), from, fromDocId, toDocId, row);
-      }
     }
 
     @Override

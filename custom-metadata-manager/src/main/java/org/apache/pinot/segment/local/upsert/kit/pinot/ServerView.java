@@ -51,6 +51,11 @@ final class ServerView implements PinotServer {
   }
 
   @Override
+  public boolean serves(String name) {
+    return server.hasSegment(name);
+  }
+
+  @Override
   public String name() {
     return server.getInstanceId();
   }

@@ -56,6 +56,10 @@ public final class IndexedColumns {
     return key;
   }
 
+  public List<DataType> keyTypes() {
+    return keyTypes;
+  }
+
   public KeyEncoder newKeyEncoder() {
     return KeyEncoder.of(hashFunction, keyTypes, keyHash);
   }

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -74,6 +75,16 @@ public final class KeyStore {
     try {
       requireRunning();
       return step.getAsBoolean();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** As {@link #call}, for a step that reads no segment's rows, and so may follow a stop. */
+  public <T> T callEvenIfStopped(Supplier<T> step) {
+    lock.lock();
+    try {
+      return step.get();
     } finally {
       lock.unlock();
     }
@@ -283,9 +294,25 @@ public final class KeyStore {
     segmentChanges.incrementAndGet();
   }
 
+  /** For a change of what queries see that no event and no segment's state accounts for. */
+  public void countChange() {
+    segmentChanges.incrementAndGet();
+  }
+
   /** Goes up whenever a segment comes, goes or changes its state. Needs no lock. */
   public long segmentChanges() {
     return segmentChanges.get();
+  }
+
+  /** The row that queries see of a chain that begins here, or none. */
+  public long firstShown(long location) {
+    long at = location;
+    TrackedSegment its = segments.at(at);
+    while (its != null && !its.isShown()) {
+      at = its.previous.get(Location.docId(at));
+      its = segments.at(at);
+    }
+    return its == null ? Location.NONE : at;
   }
 
   /** The segment of a location, or null if there is none. */
@@ -296,6 +323,11 @@ public final class KeyStore {
   /** In the order in which they were registered. Needs no lock. */
   public List<TrackedSegment> segments(Predicate<TrackedSegment> filter) {
     return segments.matching(filter);
+  }
+
+  /** Needs no lock. */
+  public Collection<TrackedSegment> segmentsInAnyOrder() {
+    return segments.all();
   }
 
   /** Needs no lock. */

@@ -15,7 +15,7 @@ public final class Location {
     return (long) segment.number << Integer.SIZE | (deleted ? DELETED : 0) | docId;
   }
 
-  static int segmentNumber(long location) {
+  public static int segmentNumber(long location) {
     return (int) (location >>> Integer.SIZE);
   }
 

@@ -101,7 +101,8 @@ public final class Ranking {
     if (previous != Location.NONE) {
       segment.previous.reserve(Location.docId(location));
     }
-    if (sibling) {
+    // A view that is being built may be about to look behind a hidden row.
+    if (sibling && segment.isShown()) {
       segment.previous.set(Location.docId(rival), Location.NONE);
     }
     segment.previous.set(Location.docId(location), previous);

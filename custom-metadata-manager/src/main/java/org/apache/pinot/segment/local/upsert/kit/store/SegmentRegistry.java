@@ -1,6 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,10 @@ final class SegmentRegistry implements IndexOwner {
   @Nullable TrackedSegment at(long location) {
     int number = Location.segmentNumber(location);
     return number == 0 ? null : byNumber.get(number);
+  }
+
+  Collection<TrackedSegment> all() {
+    return Collections.unmodifiableSet(all);
   }
 
   /** Oldest first. Needs no lock. */

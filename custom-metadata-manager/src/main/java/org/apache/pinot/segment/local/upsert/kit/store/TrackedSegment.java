@@ -24,13 +24,14 @@ public final class TrackedSegment {
   /** Of the newest row of a consuming segment, which Pinot may write only after its key moved. */
   public final ComparisonValue newestValue = new ComparisonValue();
 
-  final int number;
+  public final int number;
   long keys;
 
   private volatile SegmentState state;
   private volatile boolean hasUnindexedRows;
   private @Nullable IndexSegment segment;
   private @Nullable SegmentColumns columns;
+  private @Nullable ValidDocs validDocs;
   private @Nullable TrackedSegment replaces;
 
   TrackedSegment(
@@ -46,6 +47,7 @@ public final class TrackedSegment {
     this.columns = columns;
     this.previous = previous;
     this.replaces = replaces;
+    validDocs = ValidDocs.of(segment);
     name = segment.getSegmentName();
     sequence = sequenceOf(name);
     state = segment instanceof MutableSegment ? SegmentState.CONSUMING : SegmentState.LOADING;
@@ -75,6 +77,12 @@ public final class TrackedSegment {
   /** Whether its rows may yet be taken back. */
   public boolean isProvisional() {
     return isConsuming() || isLoading();
+  }
+
+  /** Whether queries see its rows. A load shows all at once, and a departure hides all at once. */
+  public boolean isShown() {
+    SegmentState now = state;
+    return now == SegmentState.CONSUMING || now == SegmentState.SEALED;
   }
 
   /** Whether it is on its way out. */
@@ -115,6 +123,10 @@ public final class TrackedSegment {
     return Objects.requireNonNull(columns, "The segment has gone");
   }
 
+  public ValidDocs validDocs() {
+    return Objects.requireNonNull(validDocs, "The segment has gone");
+  }
+
   /** While this one loads, the segment of the same name whose place it takes. */
   public @Nullable TrackedSegment replaces() {
     return replaces;
@@ -124,8 +136,10 @@ public final class TrackedSegment {
     return keys;
   }
 
-  boolean hasWritten(int docId) {
-    return !isConsuming() || docId < ((MutableSegment) segment()).getNumDocsIndexed();
+  /** Pinot writes an event's row after its key has moved. Needs no lock. */
+  public boolean hasWritten(int docId) {
+    IndexSegment now = segment;
+    return !isConsuming() || now == null || docId < ((MutableSegment) now).getNumDocsIndexed();
   }
 
   void become(SegmentState next) {
@@ -139,17 +153,7 @@ public final class TrackedSegment {
       columns.close();
       columns = null;
       segment = null;
+      validDocs = null;
     }
-  }
-
-  /** By its number, so that sets of segments have the same order in every run. */
-  @Override
-  public int hashCode() {
-    return number;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return this == other;
   }
 }

@@ -3,8 +3,11 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
+import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
+import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.Ranking;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.local.upsert.kit.view.RowJournal;
 
 /** Enters the row of a consumed event into its key's chain. Under the store's lock. */
 final class EventEntry {
@@ -12,8 +15,18 @@ final class EventEntry {
   private final Ranking ranking;
   private final SegmentCounts counts;
   private final UpsertHost host;
+  private final KeyStore store;
+  private final RowJournal journal;
 
-  EventEntry(UpsertTable table, Ranking ranking, SegmentCounts counts, UpsertHost host) {
+  EventEntry(
+      UpsertTable table,
+      Ranking ranking,
+      SegmentCounts counts,
+      UpsertHost host,
+      KeyStore store,
+      RowJournal journal) {
+    this.store = store;
+    this.journal = journal;
     this.table = table;
     this.ranking = ranking;
     this.counts = counts;
@@ -46,7 +59,12 @@ final class EventEntry {
       }
       return false;
     }
+    long before =
+        holder != null && holder.isShown() ? key.location() : store.firstShown(key.location());
     ranking.takeKey(key, event.comparison, event.target, event.location);
+    if (event.target.isShown()) {
+      journal.record(before, event.location);
+    }
     if (holder != event.target) {
       counts.add(key, holder == null);
     }
@@ -56,12 +74,19 @@ final class EventEntry {
   private void enterLate(PreparedEvent event, TrackedSegment holder) {
     counts.add(event.key, false);
     // Such a table's late row lacks what the stored one had, so it must never become the holder.
-    if (!table.readsStoredRows()) {
+    if (!table.readsStoredRows() && holder.isProvisional()) {
       if (holder.isLoading()) {
         // If that load fails, the key comes to this row.
         event.key.hold();
       }
+      long before = store.firstShown(event.key.location());
       ranking.enterBehindHolder(event.key, event.comparison, event.target, event.location, null);
+      if (store.firstShown(event.key.location()) == event.location) {
+        journal.record(before, event.location);
+      } else {
+        // A view that is being built may come upon the row.
+        journal.record(event.location, Location.NONE);
+      }
     }
   }
 }

@@ -2,12 +2,11 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
-import org.apache.pinot.segment.local.upsert.kit.visibility.BitmapHost;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** What a partition needs of Pinot's base manager. */
-public interface UpsertHost extends BitmapHost {
+public interface UpsertHost {
   long creationTimeOf(IndexSegment segment);
 
   /** Whether a row of the first segment beats a row of the other at an equal comparison value. */

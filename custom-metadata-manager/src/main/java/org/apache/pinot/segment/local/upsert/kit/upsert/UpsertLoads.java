@@ -121,7 +121,7 @@ final class UpsertLoads implements SegmentLoader {
     MutableRoaringBitmap won =
         store.call(
             () -> {
-              MutableRoaringBitmap docs = ValidRows.validDocsOf(old.segment());
+              MutableRoaringBitmap docs = old.validDocs().copy(true);
               validRows.forEachHeldBack(
                   store,
                   location -> {

@@ -18,6 +18,8 @@ import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.partition.SegmentJobs;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Ranking;
+import org.apache.pinot.segment.local.upsert.kit.view.PartitionViews;
+import org.apache.pinot.segment.local.upsert.kit.view.RowJournal;
 import org.apache.pinot.segment.local.upsert.kit.visibility.Snapshots;
 import org.apache.pinot.segment.local.upsert.kit.visibility.ValidRows;
 import org.apache.pinot.segment.spi.MutableSegment;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts one partition of an upsert table together, and takes Pinot's calls for it. */
 public final class UpsertPartition {
   public final Partition lifecycle;
+  public final PartitionViews views;
 
   private final UpsertTable table;
   private final PinotServer server;
@@ -42,7 +45,7 @@ public final class UpsertPartition {
     this.table = table;
     this.server = server;
     PartitionMeters meters = new PartitionMeters(table.name, server.partition());
-    ValidRows validRows = new ValidRows(host, table.takesSnapshots, table.hasConsistentView);
+    ValidRows validRows = new ValidRows(table.takesSnapshots);
     KeyStore store = table.keys.newStore(table.budget, validRows);
     SegmentJobs jobs = new SegmentJobs(store);
     Attendance attendance = new Attendance(store, server, /* hasTiers= */ false);
@@ -82,7 +85,9 @@ public final class UpsertPartition {
               consumers.removeIf(events -> events.intake.target == gone);
             });
     lifecycle = new Partition(store, server, jobs, attendance, policy, table.readsStoredRows());
-    EventEntry entry = new EventEntry(table, ranking, counts, host);
+    RowJournal journal = new RowJournal();
+    views = new PartitionViews(store, validRows, journal, table.columns, server);
+    EventEntry entry = new EventEntry(table, ranking, counts, host, store, journal);
     newEvents =
         (intake, plan) ->
             new UpsertEvents(

@@ -23,7 +23,6 @@ public final class UpsertTable {
   final boolean merges;
   final boolean takesSnapshots;
   final boolean dropsLateEvents;
-  final boolean hasConsistentView;
 
   /** Gives each consuming segment of a PARTIAL table its merge plan, as it starts. */
   final Function<IndexSegment, MergePlan> plans;
@@ -49,7 +48,6 @@ public final class UpsertTable {
         context.isSnapshotEnabled()
             && context.getTableConfig().getTableType() == TableType.REALTIME;
     dropsLateEvents = context.isDropOutOfOrderRecord();
-    hasConsistentView = context.getConsistencyMode() != UpsertConfig.ConsistencyMode.NONE;
   }
 
   /** Whether the row that an event writes depends on its key's stored row. */

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.visibility;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
@@ -14,7 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
-import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
+import org.apache.pinot.segment.local.upsert.kit.store.ValidDocs;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import org.slf4j.Logger;
@@ -75,7 +76,7 @@ public final class Snapshots {
   }
 
   private List<View> viewsOfChangedSegments() {
-    Map<TrackedSegment, View> views = new HashMap<>();
+    Map<TrackedSegment, View> views = new LinkedHashMap<>();
     validRows.takeChanged().forEach(tracked -> views.put(tracked, new View(tracked)));
     if (!views.isEmpty()) {
       validRows.forEachHeldBack(
@@ -146,9 +147,9 @@ public final class Snapshots {
     View(TrackedSegment tracked) {
       this.tracked = tracked;
       files = new SnapshotFiles(tracked.segment());
-      valid = ValidRows.validDocsOf(tracked.segment());
-      ThreadSafeMutableRoaringBitmap live = tracked.segment().getQueryableDocIds();
-      queryable = live == null ? null : live.getMutableRoaringBitmap();
+      ValidDocs docs = tracked.validDocs();
+      valid = docs.copy(true);
+      queryable = docs.hasDeletes() ? docs.copy(false) : null;
     }
 
     void add(long location) {

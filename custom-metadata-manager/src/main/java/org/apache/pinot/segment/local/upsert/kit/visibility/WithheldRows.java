@@ -2,11 +2,13 @@ package org.apache.pinot.segment.local.upsert.kit.visibility;
 
 import java.util.BitSet;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
-import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.local.upsert.kit.store.ValidDocs;
+import org.roaringbitmap.buffer.BufferBitSetUtil;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
- * The rows of a load that have brought new keys, and that queries do not see yet. A load finds them
- * in the order of their hashes, and a bitmap takes them many times faster in their own.
+ * The rows of a load that have brought new keys, and that are not in its bitmaps yet. A load finds
+ * them in the order of their hashes, and a bitmap takes them many times faster in their own.
  */
 final class WithheldRows {
   private static final int SHOWN_AT_A_TIME = 8192;
@@ -35,15 +37,19 @@ final class WithheldRows {
   }
 
   /** Makes some of the rows valid, and says whether any are left. */
-  boolean showSome(IndexSegment segment, BitmapHost host) {
+  boolean showSome(ValidDocs docs) {
     int docId = rows.nextSetBit(first);
     for (int shown = 0; docId >= 0 && shown < SHOWN_AT_A_TIME; shown++) {
-      host.validate(segment, docId, deleted.get(docId));
+      docs.add(docId, deleted.get(docId));
       docId = rows.nextSetBit(docId + 1);
     }
     int end = docId < 0 ? rows.length() : docId;
     rows.clear(Math.min(first, end), end);
     first = end;
     return docId >= 0;
+  }
+
+  MutableRoaringBitmap copy() {
+    return BufferBitSetUtil.bitmapOf(rows);
   }
 }

@@ -259,7 +259,7 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** Answers SQL with Pinot's single-stage engine. A query that fails throws its error. */
   public ResultTable query(String sql) {
-    return QueryRunner.run(server, sql);
+    return server.query(sql);
   }
 
   /** The keys that the manager holds, deleted ones included. */

@@ -25,6 +25,7 @@ import org.apache.commons.lang3.function.FailableRunnable;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
+import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.core.data.manager.realtime.RealtimeTableDataManager;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
@@ -34,6 +35,7 @@ import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
+import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -60,6 +62,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   private final ReadWriteLock changes = new ReentrantReadWriteLock();
 
   private final ExecutorService preloadExecutor = Executors.newSingleThreadExecutor();
+  private @Nullable QueryRunner queries;
   private volatile SegmentFactory segments;
   private volatile @Nullable List<String> preloadOrder;
   private volatile Consumer<ImmutableSegment> beforeAdding = segment -> {};
@@ -144,6 +147,22 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   /** Makes segments by the current table config and schema. */
   public SegmentFactory segments() {
     return segments;
+  }
+
+  boolean isUpsertOnKit() {
+    return _tableUpsertMetadataManager instanceof OffHeapTableUpsertMetadataManager;
+  }
+
+  /** Answers SQL with Pinot's single-stage engine. A query that fails throws its error. */
+  public ResultTable query(String sql) {
+    return queries().run(sql);
+  }
+
+  private synchronized QueryRunner queries() {
+    if (queries == null) {
+      queries = new QueryRunner(this);
+    }
+    return queries;
   }
 
   boolean isRealtime() {
@@ -349,7 +368,7 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   }
 
   /** Overrides a method that only Pinot 1.6.0 has, and that needs a real server's settings. */
-  @SuppressWarnings("MissingOverride")
+  @SuppressWarnings({"MissingOverride", "ProtectedMembersInFinalClass"})
   protected IndexLoadingConfig getCachedIndexLoadingConfig() {
     Pair<TableConfig, Schema> cached = getCachedTableConfigAndSchema();
     return new IndexLoadingConfig(cached.getLeft(), cached.getRight());
@@ -387,6 +406,9 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   @Override
   protected void doShutdown() {
     preloadExecutor.shutdown();
+    if (queries != null) {
+      queries.close();
+    }
     if (isDedupEnabled()) {
       getTableDedupMetadataManager().stop();
     } else {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,21 +36,45 @@ import org.apache.pinot.core.query.request.ServerQueryRequest;
 import org.apache.pinot.core.transport.ServerRoutingInstance;
 import org.apache.pinot.core.util.GapfillUtils;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
+import org.apache.pinot.segment.local.upsert.kit.KeyLookupPlanMaker;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.query.QueryThreadContext;
+import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.apache.pinot.sql.parsers.CalciteSqlCompiler;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
 
 /** Runs SQL through Pinot's single-stage engine: a broker's steps around a server's executor. */
-final class QueryRunner {
+final class QueryRunner implements AutoCloseable {
   private static final long TIMEOUT_MS = Duration.ofHours(1).toMillis();
 
-  private QueryRunner() {}
+  private final EmbeddedTableDataManager table;
+  private final ServerQueryExecutorV1Impl server = new ServerQueryExecutorV1Impl();
+  private final ExecutorService workers = Executors.newCachedThreadPool();
+  private final BrokerReduceService broker = new BrokerReduceService(new PinotConfiguration());
 
-  static ResultTable run(EmbeddedTableDataManager table, String sql) {
+  /** Only the kit's tables get its plan maker, so that others run as on a stock server. */
+  QueryRunner(EmbeddedTableDataManager table) {
+    this.table = table;
+    Map<String, Object> settings =
+        table.isUpsertOnKit()
+            ? Map.of(CommonConstants.Server.PLAN_MAKER_CLASS, KeyLookupPlanMaker.class.getName())
+            : Map.of();
+    try {
+      server.init(
+          new PinotConfiguration(settings),
+          StandIns.of(
+              InstanceDataManager.class,
+              Map.of("getTableDataManager", () -> table, "getInstanceId", table::getInstanceId)),
+          ServerMetrics.get());
+    } catch (ConfigurationException e) {
+      throw new IllegalStateException("Cannot start the query engine", e);
+    }
+  }
+
+  ResultTable run(String sql) {
     PinotQuery query = CalciteSqlParser.compileToPinotQuery(sql);
     Map<String, String> options = new HashMap<>(EmbeddedTable.FRESH_VIEW);
     options.put("timeoutMs", Long.toString(TIMEOUT_MS));
@@ -74,7 +99,6 @@ final class QueryRunner {
     BrokerRequest request = CalciteSqlCompiler.convertToBrokerRequest(query);
     BrokerResponseNative response =
         execute(
-            table,
             request,
             query.equals(serverQuery)
                 ? request
@@ -85,26 +109,16 @@ final class QueryRunner {
     return requireNonNull(response.getResultTable(), "Pinot returned no result");
   }
 
-  private static BrokerResponseNative execute(
-      EmbeddedTableDataManager table, BrokerRequest request, BrokerRequest serverRequest) {
+  private BrokerResponseNative execute(BrokerRequest request, BrokerRequest serverRequest) {
     InstanceRequest instanceRequest = new InstanceRequest(1, serverRequest);
     instanceRequest.setSearchSegments(table.segmentNames());
     ServerQueryRequest query =
         new ServerQueryRequest(instanceRequest, ServerMetrics.get(), System.currentTimeMillis());
-    ExecutorService workers = Executors.newCachedThreadPool();
-    BrokerReduceService broker = new BrokerReduceService(new PinotConfiguration());
     QueryThreadContext context =
         QueryThreadContext.open(
             query.toExecutionContext(SegmentCatalog.INSTANCE),
             ThreadAccountantUtils.getNoOpAccountant());
     try (context) {
-      ServerQueryExecutorV1Impl server = new ServerQueryExecutorV1Impl();
-      server.init(
-          new PinotConfiguration(),
-          StandIns.of(
-              InstanceDataManager.class,
-              Map.of("getTableDataManager", () -> table, "getInstanceId", table::getInstanceId)),
-          ServerMetrics.get());
       byte[] answer =
           server
               .execute(query, QueryThreadContext.contextAwareExecutorService(workers))
@@ -117,12 +131,15 @@ final class QueryRunner {
           DataTableFactory.getDataTable(answer));
       return broker.reduceOnDataTable(
           request, serverRequest, answers, TIMEOUT_MS, BrokerMetrics.get());
-    } catch (IOException | ConfigurationException e) {
-      throw new IllegalStateException("Cannot run the query", e);
-    } finally {
-      workers.shutdown();
-      broker.shutDown();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public void close() {
+    workers.shutdown();
+    broker.shutDown();
   }
 
   private static void resolveTable(PinotQuery query, String tableNameWithType) {

@@ -40,9 +40,10 @@ final class RowReader {
       Map<String, String> queryOptions,
       Consumer<Map<String, Object>> action) {
     boolean consistent =
-        table.isUpsertEnabled()
-            && table.tableManager().getContext().getConsistencyMode()
-                != UpsertConfig.ConsistencyMode.NONE;
+        table.isUpsertOnKit()
+            || (table.isUpsertEnabled()
+                && table.tableManager().getContext().getConsistencyMode()
+                    != UpsertConfig.ConsistencyMode.NONE);
     List<SegmentDataManager> held = new ArrayList<>();
     try {
       List<SegmentContext> contexts;

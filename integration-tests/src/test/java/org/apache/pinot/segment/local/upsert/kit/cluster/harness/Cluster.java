@@ -187,8 +187,7 @@ public final class Cluster implements AutoCloseable {
 
   /** The rows of a complete answer, each value as text and NULL as "null". */
   public List<List<String>> query(String sql) {
-    JsonNode answer =
-        broker.post("/query/sql", Json.of(Map.of("sql", "SET enableNullHandling=true; " + sql)));
+    JsonNode answer = answer(sql);
     if (!answer.path("exceptions").isEmpty()) {
       throw new IllegalStateException(sql + ": " + answer.path("exceptions"));
     }
@@ -199,6 +198,11 @@ public final class Cluster implements AutoCloseable {
                     .map(value -> value.isValueNode() ? value.asText() : value.toString())
                     .toList())
         .toList();
+  }
+
+  /** The broker's whole answer, with its statistics and errors. */
+  public JsonNode answer(String sql) {
+    return broker.post("/query/sql", Json.of(Map.of("sql", "SET enableNullHandling=true; " + sql)));
   }
 
   public long count(String sql) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.pinot.segment.local.upsert.kit.KeyLookupPlanMaker;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 
 /** A Pinot server, across its restarts. */
@@ -37,7 +38,7 @@ public final class Server {
 
   /** The two ways to install the kit. */
   public enum Install {
-    /** Every plugin is loaded, and tables name the manager. */
+    /** Every plugin is loaded, tables name the manager, and key lookups are on. */
     PLAIN,
     /** {@code PLUGINS_INCLUDE} lists the kit, and it is the server's default manager. */
     LISTED_AND_DEFAULT
@@ -135,6 +136,13 @@ public final class Server {
       all += "pinot.server.instance.upsert.default.metadata.manager.class=" + KIT + "\n";
       // So that one replica of each compact table has many keys to a fingerprint.
       all += "pinot.server.instance.upsert.kit.index.fingerprintBits=8\n";
+    }
+    if (install == Install.PLAIN) {
+      // On one replica only, so that lookups and scans must agree.
+      all +=
+          "pinot.server.query.executor.plan.maker.class="
+              + KeyLookupPlanMaker.class.getName()
+              + "\n";
     }
     log = site.newLog(name);
     running =
