@@ -2,13 +2,13 @@ package org.apache.pinot.segment.local.upsert.kit;
 
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
@@ -173,19 +173,20 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   @Override
   public Set<String> getNewlyAddedSegments() {
-    return partitions.values().stream()
-        .flatMap(partition -> partition.getNewlyAddedSegments().stream())
-        .collect(Collectors.toSet());
+    Set<String> names = new HashSet<>();
+    partitions.values().forEach(partition -> names.addAll(partition.getNewlyAddedSegments()));
+    views().offer(names);
+    return names;
   }
 
   @Override
   public void lockForSegmentContexts() {
-    views().picks.begin();
+    views().beginPick();
   }
 
   @Override
   public void unlockForSegmentContexts() {
-    views().picks.end();
+    views().endPick();
   }
 
   @Override

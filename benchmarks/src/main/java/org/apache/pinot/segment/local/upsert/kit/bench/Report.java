@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** Runs the named parts, or all, and prints a table for each. */
@@ -121,19 +122,22 @@ public final class Report {
   private void queries() throws IOException, InterruptedException {
     for (int round = 0; round < ROUNDS; round++) {
       for (String segments : listed("segments", "50,500,5000")) {
-        for (Manager manager : List.of(Manager.STOCK, Manager.STOCK_BLOOM, Manager.KIT)) {
-          scenario(
-              Scenario.valueOf("QUERY_" + segments),
-              Workload.UUID_TEXT,
-              manager,
-              HEAP_GIGABYTES,
-              ", " + segments + " segments");
-        }
+        ofAllManagers(Scenario.valueOf("QUERY_" + segments), ": " + segments + " segments");
       }
-      for (Manager manager : List.of(Manager.STOCK, Manager.STOCK_SYNC, Manager.KIT)) {
-        scenario(Scenario.BESIDE_QUERIES, Workload.UUID_TEXT, manager, HEAP_GIGABYTES);
-      }
+      ofAllManagers(Scenario.BESIDE_QUERIES, "");
     }
+  }
+
+  /** For a scenario that begins the name of each result with its manager. */
+  private void ofAllManagers(Scenario scenario, String label)
+      throws IOException, InterruptedException {
+    Forks.scenario(scenario, Workload.UUID_TEXT, Manager.KIT, HEAP_GIGABYTES)
+        .forEach(
+            (name, samples) ->
+                table.add(
+                    StringUtils.substringAfter(name, " ") + label,
+                    Manager.valueOf(StringUtils.substringBefore(name, " ")),
+                    samples));
   }
 
   private void dedup() throws IOException, InterruptedException {

@@ -47,10 +47,10 @@ public enum Scenario {
       case PEER -> new RocksDbPeer(workload).run();
       case DEDUP, DEDUP_WITH_TTL ->
           new DedupScenario(workload, manager, this == DEDUP_WITH_TTL).run();
-      case QUERY_50 -> new QueryScenario(workload, manager, 50).query();
-      case QUERY_500 -> new QueryScenario(workload, manager, 500).query();
-      case QUERY_5000 -> new QueryScenario(workload, manager, 5000).query();
-      case BESIDE_QUERIES -> new QueryScenario(workload, manager, 500).consumeBesideQueries();
+      case QUERY_50 -> QueryScenarios.query(50);
+      case QUERY_500 -> QueryScenarios.query(500);
+      case QUERY_5000 -> QueryScenarios.query(5000);
+      case BESIDE_QUERIES -> QueryScenarios.consumeBesideQueries(500);
       case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
       case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->

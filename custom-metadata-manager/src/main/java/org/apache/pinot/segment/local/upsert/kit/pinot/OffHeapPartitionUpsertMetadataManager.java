@@ -38,6 +38,7 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 public final class OffHeapPartitionUpsertMetadataManager
     extends BasePartitionUpsertMetadataManager {
   private final TableDataManager server;
+  private final ServerView cluster;
   private final UpsertPartition partition;
   private final Partition lifecycle;
   private final TableViews views;
@@ -57,9 +58,8 @@ public final class OffHeapPartitionUpsertMetadataManager
     this.views = views;
     idleViews = new UpsertViewManager(UpsertConfig.ConsistencyMode.SYNC, context);
     server = Objects.requireNonNull(context.getTableDataManager());
-    partition =
-        new UpsertPartition(
-            table, new Host(), new ServerView(server, assignment, partitionId), getWatermarkFile());
+    cluster = new ServerView(server, assignment, partitionId);
+    partition = new UpsertPartition(table, new Host(), cluster, getWatermarkFile());
     lifecycle = partition.lifecycle;
     _serverMetrics.setOrUpdatePartitionGauge(
         tableName, partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT, lifecycle::keyCount);
@@ -113,14 +113,19 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   public void addSegment(ImmutableSegment segment) {
+    String name = segment.getSegmentName();
     Executor showing =
-        seal ->
-            views.picks.between(
-                () -> {
-                  seal.run();
-                  // The load may have outlasted the time for which Pinot adds it to queries.
-                  super.trackNewlyAddedSegment(segment.getSegmentName());
-                });
+        seal -> {
+          // Brokers have known a committed segment since it began to consume.
+          boolean isNews = !cluster.wasConsumed(name);
+          views.picks.between(
+              () -> {
+                seal.run();
+                if (isNews) {
+                  super.trackNewlyAddedSegment(name);
+                }
+              });
+        };
     load(
         segment,
         () -> lifecycle.load(segment, false, null, showing),
@@ -212,10 +217,15 @@ public final class OffHeapPartitionUpsertMetadataManager
     views.add(segment, partition.views);
   }
 
-  /** A consuming segment gets its first event after this, which no query without it may see. */
+  /**
+   * A consuming segment gets its first event after this, which no query without it may see. Any
+   * other is new only once it is loaded.
+   */
   @Override
   public void trackNewlyAddedSegment(String name) {
-    views.picks.between(() -> super.trackNewlyAddedSegment(name));
+    if (partition.isConsuming(name)) {
+      views.picks.between(() -> super.trackNewlyAddedSegment(name));
+    }
   }
 
   /** A segment calls this as the first step of its destruction, removed or not. */

@@ -14,7 +14,7 @@ import org.apache.pinot.segment.spi.IndexSegment;
  * A query first picks its segments from Pinot, and then takes its views. This keeps the two in
  * step: no segment is shown or hidden in between.
  */
-public final class SegmentPicks {
+final class SegmentPicks {
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
@@ -24,11 +24,11 @@ public final class SegmentPicks {
   /** Segments whose copies are shown, and which Pinot may not have swapped yet, with deadlines. */
   private final Map<IndexSegment, Long> outgoing = new MapMaker().weakKeys().makeMap();
 
-  public SegmentPicks(TableDataManager server) {
+  SegmentPicks(TableDataManager server) {
     this.server = server;
   }
 
-  public void begin() {
+  void begin() {
     lock.readLock().lock();
     while (!outgoing.isEmpty()) {
       lock.readLock().unlock();
@@ -37,7 +37,7 @@ public final class SegmentPicks {
     }
   }
 
-  public void end() {
+  void end() {
     lock.readLock().unlock();
   }
 

@@ -10,6 +10,7 @@ import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
+import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.EmptyIndexSegment;
@@ -87,6 +88,15 @@ final class ServerView implements PinotServer {
   public String endOffsetOf(String name) {
     SegmentZKMetadata metadata = metadataOf(name);
     return metadata == null ? "" : Objects.toString(metadata.getEndOffset(), "");
+  }
+
+  /** Whether the segment is known to have come from the stream. */
+  boolean wasConsumed(String name) {
+    try {
+      return LLCSegmentName.of(name) != null && !endOffsetOf(name).isEmpty();
+    } catch (RuntimeException unreachable) {
+      return false;
+    }
   }
 
   @Override

@@ -1,8 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -10,6 +11,7 @@ import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.view.PartitionViews;
+import org.apache.pinot.segment.local.upsert.kit.view.ServedSegment;
 import org.apache.pinot.segment.local.upsert.kit.view.View;
 import org.apache.pinot.segment.local.upsert.kit.view.ViewContext;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -18,24 +20,41 @@ import org.apache.pinot.spi.config.table.UpsertConfig;
 
 /** Gives each segment of a query the rows of its partition's view. */
 public final class TableViews {
-  public final SegmentPicks picks;
+  final SegmentPicks picks;
 
-  private final Map<IndexSegment, PartitionViews> partitionOf = new ConcurrentHashMap<>();
+  private final NewSegments newSegments;
+  private final Map<IndexSegment, ServedSegment> served = new ConcurrentHashMap<>();
   private final boolean isSnapshot;
   private final long refreshIntervalMs;
 
   public TableViews(UpsertConfig config, TableDataManager server) {
     picks = new SegmentPicks(server);
+    newSegments = new NewSegments(server);
     isSnapshot = config.getConsistencyMode() == UpsertConfig.ConsistencyMode.SNAPSHOT;
     refreshIntervalMs = config.getUpsertViewRefreshIntervalMs();
   }
 
   void add(IndexSegment segment, PartitionViews partition) {
-    partitionOf.put(segment, partition);
+    served.put(segment, new ServedSegment(segment, partition));
   }
 
   void remove(IndexSegment segment) {
-    partitionOf.remove(segment);
+    served.remove(segment);
+  }
+
+  public void beginPick() {
+    picks.begin();
+    newSegments.forgetOffer();
+  }
+
+  /** Notes which segments Pinot is to add to this thread's query. */
+  public void offer(Set<String> names) {
+    newSegments.offer(names);
+  }
+
+  public void endPick() {
+    newSegments.forgetOffer();
+    picks.end();
   }
 
   public void assign(List<SegmentContext> contexts, Map<String, String> options) {
@@ -45,15 +64,15 @@ public final class TableViews {
                 && Feature.SKIP_UPSERT_DELETE.isPresent()
             ? PartitionViews::takeWithTombstones
             : partition -> partition.take(maxAgeNanos);
-    Map<PartitionViews, View> views = new HashMap<>();
+    IdentityHashMap<PartitionViews, View> views = new IdentityHashMap<>();
     contexts.replaceAll(
         context -> {
-          IndexSegment segment = context.getIndexSegment();
-          PartitionViews partition = partitionOf.get(segment);
-          return partition == null
-              ? ViewContext.of(segment, View.NO_DOCS)
-              : views.computeIfAbsent(partition, take).contextOf(segment);
+          ServedSegment segment = served.get(context.getIndexSegment());
+          return segment == null
+              ? ViewContext.of(context.getIndexSegment(), View.NO_DOCS)
+              : segment.contextIn(views.computeIfAbsent(segment.partition, take));
         });
+    newSegments.hideStrays(contexts);
   }
 
   /** As in Pinot, a query may ask for less than the table's interval, and below 0 is no limit. */

@@ -124,6 +124,10 @@ public final class UpsertPartition {
     return known;
   }
 
+  public boolean isConsuming(String name) {
+    return consumers.stream().anyMatch(events -> events.intake.target.name.equals(name));
+  }
+
   /** Whether an event for this consuming segment would wait now. */
   public boolean wouldWait(MutableSegment segment) {
     return consumers.stream()

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.view;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +20,7 @@ public final class KeyLookup {
 
   // A query of a logical table reads several tables.
   private final Map<IndexedColumns, Optional<List<EncodedKey>>> keys = new HashMap<>();
-  private final Map<View, Optional<KeyRows>> rows = new HashMap<>();
+  private final IdentityHashMap<View, Optional<KeyRows>> rows = new IdentityHashMap<>();
 
   private final Function<View, Optional<KeyRows>> finding = this::find;
 

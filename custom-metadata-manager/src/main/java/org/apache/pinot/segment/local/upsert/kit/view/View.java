@@ -2,10 +2,9 @@ package org.apache.pinot.segment.local.upsert.kit.view;
 
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.List;
+import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
-import org.apache.pinot.segment.spi.IndexSegment;
-import org.apache.pinot.segment.spi.SegmentContext;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** The rows of a partition that were shown between two events. Nothing may change its bitmaps. */
@@ -37,11 +36,9 @@ public final class View {
     this.consuming = consuming;
   }
 
-  /** What a query is to read of one of the partition's segments. */
-  public SegmentContext contextOf(IndexSegment segment) {
-    TrackedSegment tracked = partition.store.find(segment);
-    Part part = tracked == null ? null : parts.get(tracked.number);
-    return part == null ? ViewContext.of(segment, NO_DOCS) : new ViewContext(segment, this, part);
+  public boolean hasSealedBeside(Set<String> names) {
+    return parts.values().stream()
+        .anyMatch(part -> !names.contains(part.segment.name) && !consuming.contains(part.segment));
   }
 
   boolean contains(long row) {

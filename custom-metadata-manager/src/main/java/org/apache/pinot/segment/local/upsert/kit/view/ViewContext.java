@@ -6,7 +6,7 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** Carries a view through Pinot's pruning to the plan maker. */
 public final class ViewContext extends SegmentContext {
-  final View view;
+  public final View view;
   final View.Part part;
 
   ViewContext(IndexSegment segment, View view, View.Part part) {

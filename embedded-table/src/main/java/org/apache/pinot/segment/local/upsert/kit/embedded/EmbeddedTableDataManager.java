@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -304,6 +305,16 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
           deepStore.remove(name);
           FileUtils.deleteQuietly(segments.directory().resolve(name).toFile());
         });
+  }
+
+  List<SegmentDataManager> acquireConsumingSegments() {
+    List<SegmentDataManager> held = new ArrayList<>();
+    for (SegmentDataManager segment : _segmentDataManagerMap.values()) {
+      if (segment instanceof ConsumingSegment && segment.increaseReferenceCount()) {
+        held.add(segment);
+      }
+    }
+    return held;
   }
 
   List<String> segmentNames() {

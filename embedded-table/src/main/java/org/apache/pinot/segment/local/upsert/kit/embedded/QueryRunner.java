@@ -84,11 +84,9 @@ final class QueryRunner implements AutoCloseable {
     query.setQueryOptions(options);
     PinotQuery serverQuery = GapfillUtils.stripGapfill(query);
     Schema schema = table.segments().schema();
-    List<SegmentDataManager> held = table.acquireAllSegments();
+    List<SegmentDataManager> held = table.acquireConsumingSegments();
     try {
-      held.stream()
-          .filter(ConsumingSegment.class::isInstance)
-          .forEach(each -> LuceneIndexes.refresh(each.getSegment()));
+      held.forEach(each -> LuceneIndexes.refresh(each.getSegment()));
     } finally {
       held.forEach(table::releaseSegment);
     }

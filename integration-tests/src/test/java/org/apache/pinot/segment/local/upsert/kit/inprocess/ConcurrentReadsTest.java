@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Every answer is the model's after some event, while events and segments come and go. */
 class ConcurrentReadsTest {
   private static final int EVENTS = Integer.getInteger("reads.events", 24_000);
+  private static final int EVENTS_AN_ANSWER = 200;
   private static final int KEYS = 600;
   private static final int BUSY_KEYS = 2;
   private static final int UPLOADED_KEYS = 100;
@@ -49,6 +51,9 @@ class ConcurrentReadsTest {
   private final AtomicInteger rewinds = new AtomicInteger();
 
   private volatile long lastUpload;
+
+  /** The stream needs one for every few events, so that it cannot outrun the readers. */
+  private final Semaphore answered = new Semaphore(0);
 
   enum Variant {
     FULL,
@@ -92,10 +97,10 @@ class ConcurrentReadsTest {
           CompletableFuture.runAsync(() -> consume(table, variant, threads), threads);
       CompletableFuture<Void> upkeep =
           CompletableFuture.runAsync(() -> reloadAndUpload(table, stream), threads);
-      CompletableFuture<Integer> second =
-          CompletableFuture.supplyAsync(() -> read(table, stream, 3), threads);
+      CompletableFuture<Void> second =
+          CompletableFuture.runAsync(() -> read(table, stream), threads);
       try {
-        assertThat(read(table, stream, 1) + second.join()).isGreaterThan(20);
+        read(table, stream);
       } finally {
         CompletableFuture.allOf(stream, upkeep, second).join();
       }
@@ -135,6 +140,7 @@ class ConcurrentReadsTest {
     Random random = new Random(variant.ordinal());
     CompletableFuture<Void> swap = CompletableFuture.completedFuture(null);
     for (int i = 1; i <= EVENTS; i++) {
+      answered.acquireUninterruptibly();
       begun = i;
       assertThat(table.ingest(events.get(i - 1)).reason()).isEmpty();
       applied = i;
@@ -184,21 +190,27 @@ class ConcurrentReadsTest {
     lastUpload = round;
   }
 
-  private int read(EmbeddedTable table, Future<?> stream, int pauseMillis) {
-    int rounds = 0;
-    for (; !stream.isDone(); rounds++) {
-      judge(table, "SELECT COUNT(*), SUM(n) FROM t WHERE upload = 0", totals);
-      judge(table, "SELECT n FROM t WHERE id IN ('k0', 'k1') ORDER BY id", busyRows);
-      long uploadedBefore = lastUpload;
-      ask(table, "SELECT COUNT(*), MAX(upload) - MIN(upload), MIN(upload) FROM t WHERE upload > 0")
-          .ifPresent(
-              answer -> {
-                assertThat(answer).startsWith((long) UPLOADED_KEYS, 0L);
-                assertThat(answer.get(2)).isGreaterThanOrEqualTo(uploadedBefore);
-              });
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pauseMillis));
+  private void read(EmbeddedTable table, Future<?> stream) {
+    try {
+      while (!stream.isDone()) {
+        judgeEachKind(table);
+        answered.release(EVENTS_AN_ANSWER);
+      }
+    } finally {
+      answered.release(EVENTS);
     }
-    return rounds;
+  }
+
+  private void judgeEachKind(EmbeddedTable table) {
+    judge(table, "SELECT COUNT(*), SUM(n) FROM t WHERE upload = 0", totals);
+    judge(table, "SELECT n FROM t WHERE id IN ('k0', 'k1') ORDER BY id", busyRows);
+    long uploadedBefore = lastUpload;
+    ask(table, "SELECT COUNT(*), MAX(upload) - MIN(upload), MIN(upload) FROM t WHERE upload > 0")
+        .ifPresent(
+            answer -> {
+              assertThat(answer).startsWith((long) UPLOADED_KEYS, 0L);
+              assertThat(answer.get(2)).isGreaterThanOrEqualTo(uploadedBefore);
+            });
   }
 
   private void judge(EmbeddedTable table, String sql, List<List<Long>> model) {

@@ -32,6 +32,7 @@ class ConsistentViewTest {
   void open() {
     table =
         new TestTable("FULL", "id STRING", "ts LONG")
+            .upsert("newSegmentTrackingTimeMs", Integer.MAX_VALUE)
             .indexing("invertedIndexColumns", List.of("id", "ts"))
             .open(directory);
     send(table, "id", "a", "ts", 1);
@@ -156,5 +157,21 @@ class ConsistentViewTest {
     taken.offload();
     server.releaseSegment(taken);
     assertThat(times()).containsExactlyInAnyOrder(1L, 2L);
+  }
+
+  @Test
+  void aNewSegmentJoinsOnlyTheQueriesThatAskThisServerForItsPartition() {
+    String ofAnotherPartition = first.replace("t__0__", "t__1__");
+    table.upload(ofAnotherPartition, List.of(row("id", "z", "ts", 9)), table.creationTimeMs(0));
+    // After a restart, the committed segment is no news to a broker.
+    table.restart();
+    send(table, "id", "a", "ts", 3);
+    table.upload(
+        table.uploadedName("u"), List.of(row("id", "b", "ts", 4)), table.creationTimeMs(0));
+    try (Picked both = new Picked(table, List.of(first, ofAnotherPartition));
+        Picked other = new Picked(table, List.of(ofAnotherPartition))) {
+      assertThat(both.values("ts")).containsExactlyInAnyOrder(3L, 4L, 9L);
+      assertThat(other.values("ts")).containsExactly(9L);
+    }
   }
 }
