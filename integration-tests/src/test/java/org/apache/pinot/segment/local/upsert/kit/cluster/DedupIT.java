@@ -122,7 +122,7 @@ class DedupIT extends ClusterSuite {
       Events events = new Events(22, 500);
       topic.send(events.next(700));
       table.segments().awaitCommitted(2);
-      table.segments().rebalance("&downtime=true");
+      table.segments().rebalance("&minAvailableReplicas=0&allowPeerDownloadDataLoss=true");
       table.segments().awaitSettled();
       assertThat(hot.api().get("/tables/" + table.nameWithType() + "/segments").toString())
           .doesNotContain(table.segments().committed());
