@@ -185,10 +185,37 @@ class InputFormatsTest {
     Tool scattered = replay("dump.kcat", dump + envelope(1, TestTable.event("A", 1, "'paid':3")));
 
     assertThat(sound.status()).isZero();
-    assertThat(sound.err()).contains("2 events", "1 tombstone skipped", "2 keys");
+    assertThat(sound.err())
+        .contains("2 events", "1 tombstone skipped", "2 keys")
+        .doesNotContain("does not read");
     assertThat(scattered.status()).isOne();
     assertThat(scattered.err())
         .contains("keys in more than one partition: 1", "\"A\": partitions 0, 1");
+  }
+
+  @Test
+  void aKcatDumpFillsTheColumnsThatAServerTakesFromTheRecord() throws IOException {
+    TestTable table = new TestTable();
+    table.upsert.remove("enableCommitTimeCompaction");
+    table
+        .column("__key", "STRING")
+        .column("__metadata$offset", "LONG")
+        .column("__metadata$partition", "INT")
+        .column("__metadata$recordTimestamp", "LONG")
+        .column("__header$op", "BYTES")
+        .save(directory);
+    Path dump =
+        Files.writeString(
+            directory.resolve("dump.kcat"),
+            "{\"partition\":3,\"offset\":9007199254740993,\"ts\":17,\"headers\":[\"op\",\"u\"],\"key\":\"k\",\"payload\":%s}"
+                .formatted(JsonText.write(TestTable.event("A", 0, "'paid':1"))));
+    String query =
+        "SELECT __key, __metadata$offset, __metadata$partition, __metadata$recordTimestamp,"
+            + " __header$op FROM orders";
+
+    Tool run = Tool.run("replay", directory, "--events", dump, "--query", query, "--format", "csv");
+
+    assertThat(run.out()).as(run.err()).contains("k,9007199254740993,3,17,75");
   }
 
   @Test

@@ -6,12 +6,16 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.spi.stream.StreamDataDecoderImpl;
 
 /** How a file holds its events. */
 public enum InputFormat {
@@ -21,6 +25,14 @@ public enum InputFormat {
   CSV,
   AVRO;
 
+  /** By kcat's name for each. */
+  private static final Map<String, String> RECORD_COLUMNS =
+      Map.of(
+          "key", StreamDataDecoderImpl.KEY,
+          "offset", StreamDataDecoderImpl.METADATA_KEY_PREFIX + "offset",
+          "partition", StreamDataDecoderImpl.METADATA_KEY_PREFIX + "partition",
+          "ts", StreamDataDecoderImpl.METADATA_KEY_PREFIX + "recordTimestamp");
+
   /** By the extension alone; JSON if that names no other. */
   public static InputFormat of(Path file) {
     return switch (FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT)) {
@@ -29,6 +41,13 @@ public enum InputFormat {
       case "kcat" -> KCAT;
       default -> JSON;
     };
+  }
+
+  /** Whether it is one that a server fills from the Kafka record, and no field of the event. */
+  public static boolean isRecordColumn(String name) {
+    return name.equals(StreamDataDecoderImpl.KEY)
+        || name.startsWith(StreamDataDecoderImpl.METADATA_KEY_PREFIX)
+        || name.startsWith(StreamDataDecoderImpl.HEADER_KEY_PREFIX);
   }
 
   /** Hands the file's events to the sink, until it returns false. */
@@ -57,14 +76,13 @@ public enum InputFormat {
       return InputEvent.unreadable(line, "it has no payload, so it is not what kcat -J prints");
     }
     Object payload = envelope.fields().get("payload");
+    byte[] bytes;
     InputEvent event;
     try {
-      event =
-          EventReader.parse(
-              JsonText.MAPPER,
-              (payload instanceof String text ? text : JsonText.write(payload))
-                  .getBytes(StandardCharsets.UTF_8),
-              line);
+      bytes =
+          (payload instanceof String text ? text : JsonText.write(payload))
+              .getBytes(StandardCharsets.UTF_8);
+      event = EventReader.parse(JsonText.MAPPER, bytes, line);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -73,9 +91,36 @@ public enum InputFormat {
         ? InputEvent.tombstone(line)
         : new InputEvent(
             line,
-            event.fields(),
+            event.unreadable() == null && !event.isTombstone()
+                ? withRecordColumns(event.fields(), envelope.fields(), bytes.length)
+                : event.fields(),
             event.unreadable(),
             event.isTombstone(),
             Objects.toString(partition, null));
+  }
+
+  /** Adds the columns that a server fills from a Kafka record, in the forms that it gives them. */
+  private static Map<String, Object> withRecordColumns(
+      Map<String, Object> payload, Map<String, Object> envelope, int size) {
+    Map<String, Object> fields = new LinkedHashMap<>(payload);
+    RECORD_COLUMNS.forEach(
+        (name, column) -> {
+          Object value = envelope.get(name);
+          if (value != null) {
+            fields.put(column, value instanceof String ? value : JsonText.write(value));
+          }
+        });
+    fields.put(StreamDataDecoderImpl.RECORD_SERIALIZED_VALUE_SIZE_KEY, size);
+    // Names and values take turns.
+    if (envelope.get("headers") instanceof List<?> headers) {
+      for (int i = 1; i < headers.size(); i += 2) {
+        if (headers.get(i) instanceof String text) {
+          fields.put(
+              StreamDataDecoderImpl.HEADER_KEY_PREFIX + headers.get(i - 1),
+              text.getBytes(StandardCharsets.UTF_8));
+        }
+      }
+    }
+    return fields;
   }
 }

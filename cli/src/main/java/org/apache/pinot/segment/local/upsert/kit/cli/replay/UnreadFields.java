@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFormat;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
 import org.apache.pinot.segment.local.utils.IngestionUtils;
@@ -26,7 +27,9 @@ final class UnreadFields {
     // To Pinot an empty set means every field.
     if (!read.isEmpty()) {
       for (String name : event.fields().keySet()) {
-        if (unread.size() <= MOST_NAMED && !read.contains(name)) {
+        if (unread.size() <= MOST_NAMED
+            && !read.contains(name)
+            && !InputFormat.isRecordColumn(name)) {
           unread.add(name);
         }
       }
