@@ -43,8 +43,7 @@ public class BusyKeyBenchmarks {
     NONE("No ids", DataType.LONG),
     NUMBERED("Numbered ids in the state column", DataType.LONG),
     TEXT("Text ids in the state column", DataType.STRING),
-    TEXT_LZ4("The same, compressed with LZ4", DataType.STRING),
-    LISTED("Text ids in the seen column", DataType.STRING);
+    TEXT_LZ4("The same, compressed with LZ4", DataType.STRING);
 
     final String label;
     private final DataType type;
@@ -75,10 +74,7 @@ public class BusyKeyBenchmarks {
     config.getIndexingConfig().setNullHandlingEnabled(true);
     config.getIndexingConfig().setNoDictionaryColumns(List.of("x", "event"));
     Map<String, String> settings = new HashMap<>(Map.of("merge.x", "increment"));
-    if (ids == Ids.LISTED) {
-      schema.addField(new DimensionFieldSpec("seen", DataType.STRING, false));
-      settings.putAll(Map.of("eventId.column", "event", "eventId.seenColumn", "seen"));
-    } else if (ids != Ids.NONE) {
+    if (ids != Ids.NONE) {
       schema.addField(new DimensionFieldSpec("state", DataType.BYTES, true));
       config.setFieldConfigList(
           List.of(

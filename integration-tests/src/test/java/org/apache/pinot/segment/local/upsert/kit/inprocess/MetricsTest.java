@@ -62,9 +62,10 @@ class MetricsTest {
     TestTable definition =
         TestTable.totals()
             .column("event STRING")
-            .column("seen STRING[]")
+            .column("state BYTES")
+            .indexing("noDictionaryColumns", List.of("state"))
             .setting("eventId.column", "event")
-            .setting("eventId.seenColumn", "seen")
+            .setting("stateColumn", "state")
             .setting("lateEvents", "merge")
             .setting("mergeIf", "n != 13");
     try (EmbeddedTable table = definition.open(directory)) {

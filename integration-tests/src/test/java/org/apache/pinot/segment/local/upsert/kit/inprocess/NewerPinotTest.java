@@ -196,17 +196,17 @@ class NewerPinotTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"UUID[]", "STRING[]"})
-  void aUuidIdentifiesEventsAndReadsAsTextInExpressions(String seen) {
+  @Test
+  void aUuidIdentifiesEventsAndReadsAsTextInExpressions() {
     TestTable definition =
         TestTable.totals()
             .column("event UUID")
-            .column("seen " + seen)
+            .column("state BYTES")
+            .indexing("noDictionaryColumns", List.of("state"))
             .column("text STRING")
             .column("copy UUID")
             .setting("eventId.column", "event")
-            .setting("eventId.seenColumn", "seen")
+            .setting("stateColumn", "state")
             .setting("mergeIf", "event != '" + MIDDLE + "'")
             .setting("transform.text", "event")
             .setting("transform.copy", "text");

@@ -76,7 +76,7 @@ class OrderIndependenceTest {
             "id STRING",
             "ts LONG",
             "event STRING",
-            "seen STRING[]",
+            "state BYTES",
             "total LONG",
             "high INT",
             "any BOOLEAN",
@@ -86,7 +86,7 @@ class OrderIndependenceTest {
             "twice LONG")
         .setting("lateEvents", "merge")
         .setting("eventId.column", "event")
-        .setting("eventId.seenColumn", "seen")
+        .setting("stateColumn", "state")
         .setting("merge.total", "increment")
         .setting("merge.high", "max")
         .setting("merge.any", "bool_or")
@@ -96,7 +96,8 @@ class OrderIndependenceTest {
         .upsert("enableCommitTimeCompaction", compacts)
         .upsert("consistencyMode", List.of("NONE", "SYNC", "SNAPSHOT").get(random.nextInt(3)))
         .indexing(
-            "noDictionaryColumns", random.nextBoolean() ? List.of("total", "event") : List.of())
+            "noDictionaryColumns",
+            random.nextBoolean() ? List.of("state", "total", "event") : List.of("state"))
         .indexing("sortedColumn", random.nextBoolean() ? List.of("id") : List.of());
   }
 
@@ -160,7 +161,7 @@ class OrderIndependenceTest {
 
   private static List<String> rowsOf(EmbeddedTable table) {
     List<Map<String, Object>> rows = table.rows();
-    rows.forEach(row -> row.keySet().removeAll(Set.of("event", "seen")));
+    rows.forEach(row -> row.keySet().removeAll(Set.of("event", "state")));
     return TestTable.sorted(rows);
   }
 }

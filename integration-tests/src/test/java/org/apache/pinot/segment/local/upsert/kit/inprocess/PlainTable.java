@@ -38,12 +38,15 @@ final class PlainTable {
     }
   }
 
-  /** What a row remembers: its events' ids, its key's newest delete, and when its text was set. */
-  private record Memory(Set<Integer> seen, long deletedAt, long textAt) {
+  /**
+   * What a row remembers: its events' ids, the time up to which it may hold others, its key's
+   * newest delete, and when its text was set.
+   */
+  private record Memory(Set<Integer> seen, long unsureUpTo, long deletedAt, long textAt) {
     static final long NEVER = Long.MIN_VALUE;
 
     static Memory ofUpload(Change row) {
-      return new Memory(Set.of(), row.gone ? row.ts : NEVER, row.ts);
+      return new Memory(Set.of(), row.ts, row.gone ? row.ts : NEVER, row.ts);
     }
   }
 
@@ -142,7 +145,7 @@ final class PlainTable {
   /** Null if the event leaves no row that could win. */
   private Row merged(Row stored, Change event) {
     if (stored == null) {
-      return applied(null, new Memory(Set.of(), Memory.NEVER, Memory.NEVER), event);
+      return applied(null, new Memory(Set.of(), Memory.NEVER, Memory.NEVER, Memory.NEVER), event);
     }
     Change old = stored.values;
     Memory memory = stored.memory;
@@ -151,6 +154,7 @@ final class PlainTable {
     if (event.ts <= old.ts && stored.created > consumingSince) {
       return null;
     } else if ((table.hasEventIds && memory.seen.contains(event.serial))
+        || (table.hasEventIds && !event.gone && event.ts <= memory.unsureUpTo)
         || (fences && event.ts <= memory.deletedAt)) {
       return late ? null : consumed(old, memory);
     }
@@ -167,7 +171,7 @@ final class PlainTable {
           late && table.deleteMode == Deletes.FENCE
               ? old
               : new Change(event.id, ts, event.n, event.text, true, false, 0),
-          new Memory(seen, event.ts, memory.textAt));
+          new Memory(seen, memory.unsureUpTo, event.ts, memory.textAt));
     }
     boolean first = old == null || old.gone;
     long n = (first ? 0 : old.n) + (event.back ? -event.n : event.n);
@@ -176,7 +180,7 @@ final class PlainTable {
         !event.back && event.text != null && (text == null || replaces(event, text, memory, late));
     return consumed(
         new Change(event.id, ts, n, setsText ? event.text : text, false, false, 0),
-        new Memory(seen, memory.deletedAt, setsText ? event.ts : memory.textAt));
+        new Memory(seen, memory.unsureUpTo, memory.deletedAt, setsText ? event.ts : memory.textAt));
   }
 
   private boolean replaces(Change event, String text, Memory memory, boolean late) {

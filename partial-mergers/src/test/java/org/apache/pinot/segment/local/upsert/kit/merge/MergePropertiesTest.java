@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
@@ -95,13 +94,8 @@ class MergePropertiesTest {
       Collections.shuffle(events, random);
       Map<String, Object> once = replay(table, events);
       Collections.shuffle(events, random);
-      List<Map<String, Object>> applied = new ArrayList<>(events);
-      if (((List<?>) table.get("seen")).size() < 3) {
-        // With room in the list, an event that a tombstone turned away may yet be merged.
-        applied.removeIf(event -> !((List<?>) table.get("seen")).contains(event.get("e")));
-      }
-      applied.forEach(event -> table.merge(table.event(event)));
-      assertThat(comparable(table)).as("seed " + seed).isEqualTo(once);
+      events.forEach(event -> table.merge(table.event(event)));
+      assertThat(table.withoutState(table.row)).as("seed " + seed).isEqualTo(once);
     }
   }
 
@@ -110,12 +104,11 @@ class MergePropertiesTest {
   }
 
   private static TestTable commutative(int keep) {
-    return new TestTable(
-        "e STRING, seen STRING[], n LONG, p BIG_DECIMAL, hi STRING, lo DOUBLE, tags INT[], every"
-            + " BOOLEAN, bits BYTES, last INT, v LONG, a INT, sum LONG, ratio DOUBLE",
-        "lateEvents=merge",
+    return TestTable.withState(
+        "e STRING, n LONG, p BIG_DECIMAL, hi STRING, lo DOUBLE, tags INT[], every BOOLEAN, bits"
+            + " BYTES, last INT, v LONG, a INT, sum LONG, ratio DOUBLE",
+        "deletes=fence",
         "eventId.column=e",
-        "eventId.seenColumn=seen",
         "eventId.keep=" + keep,
         "merge.n=increment",
         "merge.p=product",
@@ -158,13 +151,6 @@ class MergePropertiesTest {
   private static Map<String, Object> replay(TestTable table, List<Map<String, Object>> events) {
     table.row = null;
     events.forEach(event -> table.merge(table.event(event)));
-    return comparable(table);
-  }
-
-  /** The order of the seen ids is the one thing that may differ. */
-  private static Map<String, Object> comparable(TestTable table) {
-    Map<String, Object> row = table.plain(table.row);
-    row.put("seen", Set.copyOf((List<?>) row.get("seen")));
-    return row;
+    return table.withoutState(table.row);
   }
 }

@@ -3,8 +3,11 @@ package org.apache.pinot.segment.local.upsert.kit.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,5 +125,49 @@ class RetractionTest {
 
     assertThat(table.refused("ts", 1, "s", "12.50"))
         .hasMessageContaining("not a decimal in base64");
+  }
+
+  @Test
+  void aRetractionEmptiesItsGroupUnlessItIsOlder() {
+    TestTable table =
+        new TestTable(
+            "back BOOLEAN, v INT, a STRING, kept STRING, n INT, w INT, b STRING",
+            "retractIf=back",
+            "sequence.v=a,kept,n",
+            "sequence.w=b",
+            "merge.kept=overwrite(retract=ignore)",
+            "merge.n=increment");
+    table.send("ts", 1, "v", 5, "a", "left", "kept", "x", "n", 10, "w", 1, "b", "right");
+    table.send("ts", 2, "back", true, "v", 4, "a", "left", "n", 1);
+    assertThat(table.plain(table.row)).containsAllEntriesOf(Map.of("v", 5, "a", "left", "n", 9));
+    table.send("ts", 3, "back", true, "v", 7, "a", "left", "n", 2);
+    table.send("ts", 4, "v", 6, "a", "stale", "kept", "y");
+    assertThat(table.plain(table.row))
+        .containsAllEntriesOf(Map.of("v", 7, "kept", "x", "n", 7, "w", 1, "b", "right"))
+        .doesNotContainKey("a");
+  }
+
+  @Test
+  void forceOverwriteHasTheNewestValueInAnyOrderOfEventsThatPassItBy() {
+    Random random = new Random(1);
+    for (int round = 0; round < 200; round++) {
+      TestTable table =
+          TestTable.withState(
+              "back BOOLEAN, s STRING",
+              "retractIf=back",
+              "unavailableValue=same",
+              "merge.s=force_overwrite");
+      List<Map<String, Object>> events = new ArrayList<>();
+      String expected = null;
+      for (int time = 0; time < 5; time++) {
+        int kind = random.nextInt(4);
+        String value = kind == 0 ? null : kind == 1 ? "same" : "at " + time;
+        events.add(TestTable.fields("ts", time, "s", value, "back", kind == 2));
+        expected = kind == 1 || kind == 2 ? expected : value;
+      }
+      Collections.shuffle(events, random);
+      events.forEach(event -> table.merge(table.event(event)));
+      assertThat(table.get("s")).as("%s", events).isEqualTo(expected);
+    }
   }
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.mockito.Mockito.mock;
 
+import com.google.common.collect.Lists;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.spi.config.table.UpsertConfig.Strategy;
@@ -92,15 +94,11 @@ class RowSettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"id", "ts", "gone", "at", "v", "seen"})
+  @ValueSource(strings = {"id", "ts", "gone", "at", "v", "state"})
   void theColumnsThatMergingDependsOnCannotBeCleared(String column) {
     TestTable table =
-        new TestTable(
-            "v INT, a INT, e STRING, seen STRING[], unset STRING[]",
-            "clearListColumn=unset",
-            "sequence.v=a",
-            "eventId.column=e",
-            "eventId.seenColumn=seen");
+        TestTable.withState(
+            "v INT, a INT, unset STRING[]", "clearListColumn=unset", "sequence.v=a");
     table.schema.addField(new DateTimeFieldSpec("at", DataType.LONG, "EPOCH", "1:SECONDS"));
     table.config.getValidationConfig().setTimeColumnName("at");
     assertThat(table.refused("ts", 1, "unset", List.of(column)))
@@ -244,5 +242,34 @@ class RowSettingsTest {
     TestTable table = new TestTable("n INT, mean " + type, "transform.mean=n / n");
     table.send("ts", 1, "n", 0);
     assertThat(table.get("mean")).isNull();
+  }
+
+  @Test
+  void anEventWithoutAnyPartOfItsKeyIsRefused() {
+    TestTable table = new TestTable("part INT, n INT", "merge.n=increment");
+    table.schema.setPrimaryKeyColumns(List.of("id", "part"));
+    assertThat(table.refused("id", null, "ts", 1, "n", 1)).hasMessageContaining("no primary key");
+    assertThat(table.send("id", null, "part", 0, "ts", 1)).isEqualTo(MergeOutcome.APPLIED);
+    assertThat(new TestTable("n INT").send("id", null, "ts", 1)).isEqualTo(MergeOutcome.APPLIED);
+  }
+
+  @Test
+  void aGroupFollowsItsVersionsInTheirOrderWithNullLowest() {
+    List<Map<String, Object>> ascending =
+        List.of(
+            TestTable.fields("a", "unversioned"),
+            TestTable.fields("n", 9, "a", "no day"),
+            TestTable.fields("day", 1, "n", 8, "a", "first day"),
+            TestTable.fields("day", 2, "a", "no number"),
+            TestTable.fields("day", 2, "n", 0, "a", "newest"));
+    for (List<Integer> pair : Lists.cartesianProduct(List.of(0, 1, 2, 3, 4), List.of(1, 2, 3, 4))) {
+      for (List<Integer> order : List.of(pair, Lists.reverse(pair))) {
+        TestTable table = new TestTable("day INT, n INT, a STRING", "sequence.Day, n=a");
+        order.forEach(i -> table.merge(table.event(ascending.get(i))));
+        Map<String, Object> row = table.plain(table.row);
+        row.remove("id");
+        assertThat(row).as("%s", order).isEqualTo(ascending.get(Collections.max(pair)));
+      }
+    }
   }
 }

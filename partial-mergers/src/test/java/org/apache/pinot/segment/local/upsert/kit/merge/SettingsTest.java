@@ -19,11 +19,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   private static final String COLUMNS =
-      "amount LONG, name STRING, tags STRING[], nums INT[], e STRING, v LONG, w LONG, late BOOLEAN";
-  private static final String IDS = "eventId.column=e;eventId.seenColumn=tags";
+      "amount LONG, name STRING, tags STRING[], nums INT[], e STRING, v LONG, w LONG, late BOOLEAN,"
+          + " state BYTES";
+  private static final String IDS = "eventId.column=e;stateColumn=state";
 
   private static TestTable table(String settings) {
-    return new TestTable(COLUMNS, settings.isEmpty() ? new String[0] : settings.split(";"));
+    return new TestTable(COLUMNS, settings.isEmpty() ? new String[0] : settings.split(";"))
+        .withRawState();
   }
 
   @ParameterizedTest
@@ -78,14 +80,15 @@ class SettingsTest {
         "sequence.v=amount;merge.v=max # already decided by sequence.v",
         "sequence.v=amount;transform.amount=w # already decided by transform.amount",
         "eventId.column=e # stateColumn is missing",
-        "eventId.seenColumn=tags # eventId.column is missing",
-        "eventId.column=e;eventId.seenColumn=name # single value",
-        "eventId.column=e;eventId.seenColumn=nums # cannot hold ids of type STRING",
-        "eventId.column=id;eventId.seenColumn=tags # primary key",
+        "eventId.keep=5;stateColumn=state # eventId.column is missing",
+        "EVENTID.SEENCOLUMN=tags # name a new raw BYTES column in stateColumn",
+        "eventId.column=id;stateColumn=state # primary key",
+        "sequence.v,nope=name # nope",
+        "sequence.v,w=name;sequence.w=amount # already decided by sequence.v,w",
+        "clearListColumn=name # single value",
         IDS + ";transform.e=name # derived after the merge",
-        IDS + ";eventId.keep=1001 # Keep at most 1000",
-        IDS + ";merge.tags=union # already decided by eventId.seenColumn",
-        IDS + ";clearListColumn=tags # already decided by eventId.seenColumn",
+        IDS + ";eventId.keep=10001 # Keep at most 10000",
+        IDS + ";merge.state=max # already decided by stateColumn",
         "clearListColumn=nums # multi-value STRING"
       })
   void aMistakeComesWithItsCauseAndRemedy(String settings, String expected) {
@@ -121,7 +124,7 @@ class SettingsTest {
   void featuresThatCopyRowsNeedThemRememberedAndInOrder(String settings) {
     TestTable forgetful = table(settings);
     forgetful.upsert.setMetadataTTL(10);
-    assertThat(forgetful.problems()).singleElement().asString().contains("metadataTTL");
+    assertThat(forgetful.problems()).isNotEmpty().allMatch(each -> each.contains("metadataTTL"));
 
     TestTable sorted = table(settings);
     sorted.config.getIndexingConfig().setSortedColumn(List.of("name"));
@@ -159,7 +162,8 @@ class SettingsTest {
 
   @Test
   void aDefaultMustNotPassForAValue() {
-    TestTable table = table(IDS + ";sequence.v=name;merge.amount=min;merge.w=increment");
+    TestTable table =
+        table("clearListColumn=tags;sequence.v=name;merge.amount=min;merge.w=increment");
     table.schema.setEnableColumnBasedNullHandling(true);
     table.schema.getAllFieldSpecs().forEach(field -> field.setNullable(false));
     table.schema.getFieldSpecFor("w").setDefaultNullValue(0L);
@@ -207,8 +211,7 @@ class SettingsTest {
         .extracting(SettingProblem::setting)
         .containsExactlyInAnyOrder("merge.nums", "merge.amount");
     assertThat(table(IDS + ";merge.nums=append(limit=5);merge.amount=increment").plan().warnings())
-        .extracting(SettingProblem::setting)
-        .containsExactly("eventId.seenColumn");
+        .isEmpty();
   }
 
   @Test

@@ -10,8 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is refused or warned of among the settings for event time. */
 class StateSettingsTest {
-  private static final String COLUMNS =
-      "n LONG, s STRING, a INT[], j JSON, e STRING, seen STRING[]";
+  private static final String COLUMNS = "n LONG, s STRING, a INT[], j JSON, e STRING";
 
   @ParameterizedTest
   @CsvSource(
@@ -95,15 +94,9 @@ class StateSettingsTest {
   }
 
   @Test
-  void theListOfIdsDrawsAWarningWithTheWayOver() {
-    TestTable table =
-        new TestTable(COLUMNS, "eventId.column=e", "eventId.seenColumn=seen", "lateEvents=merge");
-
-    assertThat(table.plan().warnings().toString())
-        .contains(
-            "all its late events are lost",
-            "name it in stateColumn",
-            "from before the delete merges");
+  void lateEventsBesidePlainDeletesDrawAWarning() {
+    assertThat(new TestTable(COLUMNS, "lateEvents=merge").plan().warnings().toString())
+        .contains("from before the delete merges");
   }
 
   @Test

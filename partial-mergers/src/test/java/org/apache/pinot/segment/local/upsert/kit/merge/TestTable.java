@@ -92,17 +92,20 @@ final class TestTable {
 
   /** As the constructor, with a state column and late events merged. */
   static TestTable withState(String columns, String... settings) {
-    TestTable table =
-        new TestTable(
+    return new TestTable(
             "state BYTES," + columns,
-            ArrayUtils.addAll(settings, "stateColumn=state", "lateEvents=merge"));
-    table.config.setFieldConfigList(
+            ArrayUtils.addAll(settings, "stateColumn=state", "lateEvents=merge"))
+        .withRawState();
+  }
+
+  TestTable withRawState() {
+    config.setFieldConfigList(
         List.of(
             new FieldConfig.Builder("state")
                 .withEncodingType(FieldConfig.EncodingType.RAW)
                 .withCompressionCodec(FieldConfig.CompressionCodec.PASS_THROUGH)
                 .build()));
-    return table;
+    return this;
   }
 
   /** Takes over another table's row, as after a change of settings. */

@@ -13,7 +13,6 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.KeyShape;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.StockHeap;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Stock and the kit after the same events: the rows that differ, and what each cost. */
@@ -28,16 +27,7 @@ final class Comparison {
 
   /** Prints and counts the rows, or the rows of an answer, that only one of the two has. */
   int printDifferences(@Nullable String query, RowPrinter.Format format, Terminal terminal) {
-    // The list of seen ids is the kit's bookkeeping, and would set every row apart.
-    List<String> columns = new ArrayList<>(kit.definition.shownColumns());
-    kit.definition
-        .kitSettings()
-        .forEach(
-            (name, value) -> {
-              if (Setting.of(name).orElse(null) == Setting.SEEN_COLUMN) {
-                columns.removeIf(value.strip()::equalsIgnoreCase);
-              }
-            });
+    List<String> columns = kit.definition.shownColumns();
     Function<Replay, Answer> ask =
         replay -> query == null ? Answer.ofRows(replay, columns) : Answer.ofQuery(replay, query);
 

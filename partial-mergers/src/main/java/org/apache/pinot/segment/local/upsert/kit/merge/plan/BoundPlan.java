@@ -35,6 +35,9 @@ final class BoundPlan implements RowMerger {
   private final Column[] comparison;
   private final Column[] copied;
 
+  /** The key, on a table with merge settings: all events without one would merge into one row. */
+  private final Column[] requiredKey;
+
   /** Those that Pinot needs in every row: its time, its partition and its flags. */
   private final Column[] needed;
 
@@ -65,6 +68,8 @@ final class BoundPlan implements RowMerger {
     fields = columns.all.stream().map(each -> each.field).collect(Collectors.toUnmodifiableList());
     all = columns.where(column -> true);
     comparison = binding.comparisonColumns();
+    boolean hasSettings = !binding.settings.mergeKeys().isEmpty();
+    requiredKey = columns.where(column -> hasSettings && table.keyColumns.contains(column.name));
     copied = columns.where(column -> !table.identifiesOrOrders(column.name));
     needed = columns.where(column -> table.isNeededByPinot(column.name));
     erased = columns.where(column -> !table.isNeededByPinot(column.name));
@@ -122,6 +127,7 @@ final class BoundPlan implements RowMerger {
   }
 
   private MergeOutcome decide(Draft draft, @Nullable StoredRow stored) {
+    requireKey(draft);
     if (state != null) {
       state.read(draft);
     }
@@ -139,6 +145,17 @@ final class BoundPlan implements RowMerger {
     MergeOutcome outcome = draft.kind.isDelete() ? delete(draft) : update(draft);
     arrayLimits.check(draft);
     return outcome;
+  }
+
+  private void requireKey(Draft draft) {
+    for (Column column : requiredKey) {
+      if (draft.incoming(column) != null) {
+        return;
+      }
+    }
+    if (requiredKey.length > 0) {
+      throw requiredKey[0].refusal(RefusalCause.BAD_VALUE, "the event has no primary key");
+    }
   }
 
   private @Nullable MergeOutcome reasonToDecline(Draft draft) {

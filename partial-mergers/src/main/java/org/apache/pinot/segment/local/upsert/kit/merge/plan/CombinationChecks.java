@@ -107,7 +107,7 @@ final class CombinationChecks {
   }
 
   private void checkEventIds() {
-    List<String> keys = settings.keysOf(Setting.EVENT_ID, Setting.SEEN_COLUMN, Setting.KEEP);
+    List<String> keys = settings.keysOf(Setting.EVENT_ID, Setting.KEEP);
     if (keys.isEmpty()) {
       return;
     }
@@ -117,17 +117,13 @@ final class CombinationChecks {
           Setting.EVENT_ID.key + " is missing",
           "Set it to the column that identifies an event");
     }
-    boolean hasList = settings.has(Setting.SEEN_COLUMN);
     if (!settings.has(Setting.STATE_COLUMN)) {
-      checkWithoutState(keys.get(0), hasList);
-    }
-    int room = Math.max(settings.maxArrayLength, Settings.PINOT_ARRAY_LIMIT);
-    if (hasList && settings.keep > room) {
       problems.add(
-          Setting.KEEP.key,
-          settings.keep + " ids do not fit an array of " + room + " values",
-          "Keep at most " + room);
-    } else if (settings.has(Setting.STATE_COLUMN) && settings.keep > AppliedIds.MOST_AT_ONE_TIME) {
+          keys.get(0),
+          Setting.STATE_COLUMN.key + " is missing",
+          "Set it to a raw BYTES column in which the row can remember ids");
+    }
+    if (settings.keep > AppliedIds.MOST_AT_ONE_TIME) {
       problems.add(
           Setting.KEEP.key,
           "each event would store " + settings.keep + " ids again",
@@ -139,26 +135,6 @@ final class CombinationChecks {
           "deletedKeysTTL forgets a deleted key's event ids along with the key",
           "Keep it longer than the oldest event that can be delivered again");
     }
-  }
-
-  private void checkWithoutState(String key, boolean hasList) {
-    if (!hasList) {
-      problems.add(
-          key,
-          Setting.STATE_COLUMN.key + " is missing",
-          "Set it to a raw BYTES column in which the row can remember ids");
-      return;
-    }
-    problems.warn(
-        Setting.SEEN_COLUMN.key,
-        "once a key has had "
-            + settings.keep
-            + " events, "
-            + (settings.mergesLateEvents ? "all its late events are lost, and " : "")
-            + "a forgotten repeat at the row's own comparison value counts again",
-        "Add a raw BYTES column and name it in "
-            + Setting.STATE_COLUMN.key
-            + "; keep this setting until no earlier event can be sent again");
   }
 
   private void checkState(Table table) {

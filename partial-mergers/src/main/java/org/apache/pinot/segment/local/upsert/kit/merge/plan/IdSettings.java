@@ -2,8 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.SeenIds;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.StateIds;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The settings for event ids and the state column, bound to a schema. */
 final class IdSettings {
   final @Nullable Column idColumn;
-  final @Nullable Column seenColumn;
+
   final @Nullable Column stateColumn;
 
   private final Binding binding;
@@ -23,7 +21,7 @@ final class IdSettings {
   IdSettings(Binding binding) {
     this.binding = binding;
     problems = binding.problems;
-    seenColumn = RowSettings.list(binding, Setting.SEEN_COLUMN, "ids of the applied events");
+
     stateColumn = bindStateColumn();
     idColumn =
         binding
@@ -42,12 +40,11 @@ final class IdSettings {
     int keep = binding.settings.keep;
     binding.description.setting(Setting.EVENT_ID.key, idColumn.name);
     binding.description.setting(Setting.KEEP.key, keep);
-    SeenIds list = seenColumn == null ? null : new SeenIds(idColumn, seenColumn, keep);
     if (stateColumn == null) {
-      return list;
+      return null;
     }
-    binding.description.state().orElseThrow().keepIds(StateIds.isNumbered(idColumn), keep);
-    return new StateIds(idColumn, binding.comparisonColumns(), keep, list);
+    binding.description.state().orElseThrow().keepIds(EventIds.isNumbered(idColumn), keep);
+    return new EventIds(idColumn, binding.comparisonColumns(), keep);
   }
 
   private @Nullable Column bindStateColumn() {
@@ -97,27 +94,6 @@ final class IdSettings {
           key,
           "'" + id.name + "' is derived after the merge, and the id is needed before it",
           "Compute the id in ingestionConfig.transformConfigs");
-    } else if (seenColumn != null) {
-      checkHoldsIds(seenColumn, id);
-    }
-  }
-
-  private void checkHoldsIds(Column seen, Column id) {
-    DataType idType = id.type.getStoredType();
-    DataType seenType = seen.type.getStoredType();
-    boolean sameKind =
-        (seenType == idType && seen.type != DataType.BOOLEAN)
-            || (seenType == DataType.LONG && idType == DataType.INT);
-    if (!sameKind && seen.type != DataType.STRING) {
-      problems.add(
-          Setting.SEEN_COLUMN.key,
-          "'" + seen.name + "' is " + seen.type + " and cannot hold ids of type " + id.type,
-          "Give it the id column's type, or STRING");
-    } else if (idType == DataType.STRING && seen.maxLength < id.maxLength) {
-      problems.add(
-          Setting.SEEN_COLUMN.key,
-          "the maxLength of '" + seen.name + "' is below that of '" + id.name + "'",
-          "Give both columns the same limit");
     }
   }
 }

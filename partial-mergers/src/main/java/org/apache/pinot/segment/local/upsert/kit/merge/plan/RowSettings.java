@@ -45,13 +45,7 @@ final class RowSettings {
     problems = binding.problems;
     description = binding.description;
     ids = new IdSettings(binding);
-    clearListColumn = list(binding, Setting.CLEAR_LIST, "names of the cleared columns");
-    if (clearListColumn != null && clearListColumn.type != DataType.STRING) {
-      problems.add(
-          Setting.CLEAR_LIST.key,
-          "'" + clearListColumn.name + "' is " + clearListColumn.type + " and cannot hold names",
-          "Use a multi-value STRING column");
-    }
+    clearListColumn = bindClearList();
     bindTransforms();
     eventIds = ids.bindIds(derived);
     condition = bindCondition(Setting.MERGE_IF, binding.settings.mergeIf, Formula::overEvent);
@@ -63,9 +57,7 @@ final class RowSettings {
 
   /** Whether the kit itself maintains the column. */
   boolean isBookkeeping(Column column) {
-    return column.equals(ids.seenColumn)
-        || column.equals(ids.stateColumn)
-        || column.equals(clearListColumn);
+    return column.equals(ids.stateColumn) || column.equals(clearListColumn);
   }
 
   /** Whether a rule or a user's merger decides the column. */
@@ -75,26 +67,32 @@ final class RowSettings {
         && !derived.contains(column);
   }
 
-  /** Claims a multi-value column for the kit's own use. */
-  static @Nullable Column list(Binding binding, Setting setting, String contents) {
+  private @Nullable Column bindClearList() {
+    String key = Setting.CLEAR_LIST.key;
     Column column =
         binding
             .settings
-            .text(setting)
-            .flatMap(name -> binding.claims.claim(setting.key, name))
+            .text(Setting.CLEAR_LIST)
+            .flatMap(name -> binding.claims.claim(key, name))
             .orElse(null);
     if (column == null) {
       return null;
     }
     if (!column.array) {
-      binding.problems.add(
-          setting.key,
+      problems.add(
+          key,
           "'" + column.name + "' holds a single value",
           "Use a column with singleValueField set to false");
     }
-    binding.claims.requireNullable(setting.key, column);
-    binding.description.setting(setting.key, column.name);
-    binding.description.rule(column, contents);
+    if (column.type != DataType.STRING) {
+      problems.add(
+          key,
+          "'" + column.name + "' is " + column.type + " and cannot hold names",
+          "Use a multi-value STRING column");
+    }
+    binding.claims.requireNullable(key, column);
+    description.setting(key, column.name);
+    description.rule(column, "names of the cleared columns");
     return column;
   }
 

@@ -13,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ClearList;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.ForcedMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.RuleMerging;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
@@ -71,21 +72,21 @@ final class RuleBinder {
       }
     }
     List<ColumnMerger> ungrouped = new ArrayList<>();
-    Map<Column, List<ColumnMerger>> members = new LinkedHashMap<>();
+    Map<List<Column>, List<ColumnMerger>> members = new LinkedHashMap<>();
     for (Column column : binding.columns.where(row::isMerged)) {
       ColumnMerger merger = configured.get(column);
       if (merger == null) {
         merger = groups.isVersion(column) ? bindVersion(column) : bindStrategy(column);
       }
-      Column version = groups.versionOf(column);
-      if (version == null) {
+      List<Column> versions = groups.versionsOf(column);
+      if (versions.isEmpty()) {
         ungrouped.add(merger);
       } else {
-        members.computeIfAbsent(version, unused -> new ArrayList<>()).add(merger);
+        members.computeIfAbsent(versions, unused -> new ArrayList<>()).add(merger);
       }
     }
     List<RuleMerging.Group> bound = new ArrayList<>();
-    members.forEach((version, mergers) -> bound.add(new RuleMerging.Group(version, mergers)));
+    members.forEach((versions, mergers) -> bound.add(new RuleMerging.Group(versions, mergers)));
     return new RuleMerging(
         ungrouped,
         bound,
@@ -124,7 +125,7 @@ final class RuleBinder {
 
   private ColumnMerger bindVersion(Column column) {
     binding.description.rule(column, "version of a sequence group");
-    return ColumnMerger.replacing(column, Replacement.OVERWRITE, true, true);
+    return ColumnMerger.version(column);
   }
 
   private Optional<ColumnMerger> bindSetting(String key, Column column, RuleChoice spec) {
@@ -182,8 +183,17 @@ final class RuleBinder {
         claims.requireNullable(key, column);
       }
       describe(column, spec.replacement.ruleName(), isSetting);
+      if (spec.replacement == Replacement.FORCE_OVERWRITE && canBeOlderThanItsRow(column)) {
+        ForcedMerger merger = new ForcedMerger(column);
+        binding.description.state().orElseThrow().keepTimes(key, merger.tag, column, 0);
+        return merger;
+      }
       return ColumnMerger.replacing(
-          column, spec.replacement, groups.isMember(column), column.equals(row.ids.idColumn));
+          column,
+          spec.replacement,
+          groups.isMember(column),
+          column.equals(row.ids.idColumn),
+          spec.ignoresRetractions);
     }
     if (spec.timeRule != null) {
       if (groups.isMember(column)) {
@@ -204,9 +214,19 @@ final class RuleBinder {
     return merger;
   }
 
+  private boolean canBeOlderThanItsRow(Column column) {
+    return row.ids.stateColumn != null
+        && table.comparisonColumns.size() == 1
+        && !groups.isMember(column)
+        && (binding.settings.has(Setting.RETRACT_IF)
+            || binding.settings.has(Setting.UNAVAILABLE_VALUE));
+  }
+
   private void describe(Column column, String rule, boolean isSetting) {
-    Column version = groups.versionOf(column);
-    binding.description.rule(column, version == null ? rule : rule + ", following " + version.name);
+    List<Column> versions = groups.versionsOf(column);
+    binding.description.rule(
+        column,
+        versions.isEmpty() ? rule : rule + ", following " + SequenceGroups.nameOf(versions));
     if (isSetting) {
       binding.description.setting(Setting.MERGE.key + column.name, rule);
     }
@@ -241,9 +261,6 @@ final class RuleBinder {
     }
     if (column.equals(row.ids.stateColumn)) {
       return Optional.of("the state column");
-    }
-    if (column.equals(row.ids.seenColumn)) {
-      return Optional.of("the list of seen event ids");
     }
     if (column.name.equals(table.timeColumn)) {
       return Optional.of("the time column");

@@ -1,13 +1,14 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
+import com.google.common.base.Splitter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
@@ -15,57 +16,72 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
-import org.jspecify.annotations.Nullable;
 
 /** Which columns follow a version of their own, and which hold the versions. */
 final class SequenceGroups {
-  private final Map<Column, Column> versionOf = new HashMap<>();
-  private final Set<Column> versions = new LinkedHashSet<>();
+  private final Map<Column, List<Column>> ofMembers = new HashMap<>();
+  private final Map<Column, List<Column>> ofVersions = new HashMap<>();
+  private final Columns columns;
   private final Table table;
   private final Claims claims;
   private final Problems problems;
 
   SequenceGroups(Binding binding) {
     table = binding.table;
+    columns = binding.columns;
     claims = binding.claims;
     problems = binding.problems;
     bind(binding.settings, binding.description);
   }
 
   boolean isVersion(Column column) {
-    return versions.contains(column);
+    return ofVersions.containsKey(column);
   }
 
   boolean isMember(Column column) {
-    return versionOf.containsKey(column);
+    return ofMembers.containsKey(column);
   }
 
-  /** The version that a member follows, or a version itself; null outside any group. */
-  @Nullable Column versionOf(Column column) {
-    return isVersion(column) ? column : versionOf.get(column);
+  /** The versions of the column's group, in the order in which they count; empty outside any. */
+  List<Column> versionsOf(Column column) {
+    return ofVersions.getOrDefault(column, ofMembers.getOrDefault(column, List.of()));
+  }
+
+  static String nameOf(List<Column> versions) {
+    return versions.stream().map(version -> version.name).collect(Collectors.joining(","));
   }
 
   private void bind(Settings settings, Description description) {
-    Map<Settings.ForColumn<List<String>>, Column> found = new LinkedHashMap<>();
-    for (Settings.ForColumn<List<String>> group : settings.groups) {
-      claims
-          .find(group.key, group.column)
-          .filter(version -> acceptVersion(group.key, version))
-          .ifPresent(version -> found.put(group, version));
-    }
-    for (Settings.ForColumn<List<String>> group : settings.groups) {
-      Column version = found.get(group);
-      Set<Column> members = new HashSet<>();
-      for (String name : group.value.orElse(List.of())) {
-        claims
-            .find(group.key, name)
-            .filter(member -> version != null && acceptMember(group.key, version, member))
-            .ifPresent(members::add);
-      }
-      if (version != null) {
-        description.setting(Setting.SEQUENCE.key + version.name, Columns.names(members));
-      }
-    }
+    Map<Settings.ForColumn<List<String>>, List<Column>> found = new LinkedHashMap<>();
+    settings.groups.forEach(group -> found.put(group, bindVersions(group.key, group.column)));
+    found.forEach(
+        (group, versions) -> {
+          Set<Column> members = new HashSet<>();
+          for (String name : group.value.orElse(List.of())) {
+            claims
+                .find(group.key, name)
+                .filter(member -> !versions.isEmpty() && acceptMember(group.key, versions, member))
+                .ifPresent(members::add);
+          }
+          if (!versions.isEmpty()) {
+            description.setting(Setting.SEQUENCE.key + nameOf(versions), Columns.names(members));
+          }
+        });
+  }
+
+  private List<Column> bindVersions(String key, String typed) {
+    List<String> names =
+        columns.matching(typed).isEmpty()
+            ? Splitter.on(',').trimResults().splitToList(typed)
+            : List.of(typed);
+    List<Column> versions =
+        names.stream()
+            .flatMap(name -> claims.find(key, name).stream())
+            .distinct()
+            .filter(version -> acceptVersion(key, version))
+            .collect(Collectors.toUnmodifiableList());
+    versions.forEach(version -> ofVersions.put(version, versions));
+    return versions;
   }
 
   private boolean acceptVersion(String key, Column version) {
@@ -86,22 +102,22 @@ final class SequenceGroups {
               + " and cannot be a version",
           "Use a single-value column of numbers, timestamps, text or bytes");
     }
-    versions.add(version);
+
     return true;
   }
 
-  private boolean acceptMember(String key, Column version, Column member) {
-    if (member.equals(version) || !claims.isOrdinary(key, member)) {
+  private boolean acceptMember(String key, List<Column> versions, Column member) {
+    if (versions.contains(member) || !claims.isOrdinary(key, member)) {
       return false;
     }
     // Rules have claimed nothing yet, so any owner is one that rules a group out.
     Optional<String> owner = claims.ownerOf(member);
-    Column other = versionOf.getOrDefault(member, version);
-    if (owner.isPresent() || !other.equals(version)) {
-      claims.reportConflict(key, member, owner.orElse(Setting.SEQUENCE.key + other.name));
+    List<Column> other = ofMembers.getOrDefault(member, versions);
+    if (owner.isPresent() || !other.equals(versions)) {
+      claims.reportConflict(key, member, owner.orElse(Setting.SEQUENCE.key + nameOf(other)));
       return false;
     }
-    versionOf.put(member, version);
+    ofMembers.put(member, versions);
     return true;
   }
 }

@@ -24,7 +24,17 @@ public abstract class ColumnMerger {
 
   /** Takes the event's value back. A rule that only chooses keeps what it has. */
   void retract(Draft draft, boolean older) {
+    passBy(draft);
+  }
+
+  /** For an event that says nothing about the column. */
+  void passBy(Draft draft) {
     draft.keepPrevious(column);
+  }
+
+  /** Whether a retraction that is at least as new as the stored value leaves NULL. */
+  boolean isEmptiedByRetraction() {
+    return false;
   }
 
   /** Whether a key's first row can skip this merger. */
@@ -32,9 +42,33 @@ public abstract class ColumnMerger {
     return false;
   }
 
+  /** A retraction moves a group's version too, so that no older event fills the group again. */
+  public static ColumnMerger version(Column column) {
+    return new ColumnMerger(column) {
+      @Override
+      void newer(Draft draft) {}
+
+      @Override
+      void older(Draft draft) {
+        passBy(draft);
+      }
+
+      @Override
+      void retract(Draft draft, boolean older) {
+        if (older) {
+          passBy(draft);
+        }
+      }
+    };
+  }
+
   /** In a group a NULL is a value like any other, so an older event fills none. */
   public static ColumnMerger replacing(
-      Column column, Replacement rule, boolean grouped, boolean isInEveryEvent) {
+      Column column,
+      Replacement rule,
+      boolean grouped,
+      boolean isInEveryEvent,
+      boolean ignoresRetractions) {
     boolean takesNull =
         rule == Replacement.FORCE_OVERWRITE || (grouped && rule == Replacement.OVERWRITE);
     boolean fillsNull = !grouped && rule != Replacement.FORCE_OVERWRITE;
@@ -64,6 +98,11 @@ public abstract class ColumnMerger {
         } else {
           draft.keepPrevious(column);
         }
+      }
+
+      @Override
+      boolean isEmptiedByRetraction() {
+        return grouped && !keepsFirst && !ignoresRetractions;
       }
 
       @Override

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.row;
 
+import java.util.Comparator;
 import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
@@ -9,23 +10,29 @@ import org.jspecify.annotations.Nullable;
 public final class RuleMerging implements Merging {
   /** Columns that follow a version of their own. */
   public static final class Group {
-    private final Column version;
+    private final Column[] versions;
     private final ColumnMerger[] members;
 
-    public Group(Column version, List<ColumnMerger> members) {
-      this.version = version;
+    /** The first version in which two events differ decides, and NULL is the lowest. */
+    public Group(List<Column> versions, List<ColumnMerger> members) {
+      this.versions = versions.toArray(Column[]::new);
       this.members = members.toArray(ColumnMerger[]::new);
     }
 
     private Age ageOf(Draft draft) {
-      Object incoming = draft.available(version);
-      if (incoming == null) {
-        return Age.UNVERSIONED;
+      boolean hasVersion = false;
+      int order = 0;
+      for (Column version : versions) {
+        Object incoming = draft.available(version);
+        hasVersion |= incoming != null;
+        order = order != 0 ? order : BY_VERSION.compare(incoming, draft.previous(version));
       }
-      Object stored = draft.previous(version);
-      return stored == null || Values.compare(incoming, stored) >= 0 ? Age.NEWER : Age.OLDER;
+      return !hasVersion ? Age.UNVERSIONED : order >= 0 ? Age.NEWER : Age.OLDER;
     }
   }
+
+  private static final Comparator<@Nullable Object> BY_VERSION =
+      Comparator.nullsFirst(Values::compare);
 
   private final ColumnMerger[] ungrouped;
   private final ColumnMerger[] ungroupedOnFirstRow;
@@ -69,8 +76,10 @@ public final class RuleMerging implements Merging {
       if (clears != null && clears.decide(merger, age, draft)) {
         continue;
       }
-      if (age == Age.UNVERSIONED || draft.isUnavailable(column)) {
-        draft.keepPrevious(column);
+      if (age == Age.NEWER && draft.retracts && merger.isEmptiedByRetraction()) {
+        draft.set(column, null);
+      } else if (age == Age.UNVERSIONED || draft.isUnavailable(column)) {
+        merger.passBy(draft);
       } else if (draft.retracts) {
         merger.retract(draft, age == Age.OLDER);
       } else if (age == Age.NEWER) {

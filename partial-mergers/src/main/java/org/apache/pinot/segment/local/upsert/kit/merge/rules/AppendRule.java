@@ -76,13 +76,13 @@ public final class AppendRule implements MergeRule, RuleTraits {
     return kept.isEmpty() ? null : kept.toArray();
   }
 
-  public static Object[] join(Object[] older, Object[] newer) {
+  static Object[] join(Object[] older, Object[] newer) {
     Object[] joined = Arrays.copyOf(older, older.length + newer.length, Object[].class);
     System.arraycopy(newer, 0, joined, older.length, newer.length);
     return joined;
   }
 
-  public static Object[] newest(Object[] values, int limit) {
+  private static Object[] newest(Object[] values, int limit) {
     return values.length <= limit
         ? values
         : Arrays.copyOfRange(values, values.length - limit, values.length);

@@ -26,7 +26,6 @@ public enum Setting {
   DELETES("deletes", KIT_MANAGER, STORED_ROW, STABLE_TIES, STATE, ONE_CLOCK),
   RETRACT_IF("retractIf", KIT_MANAGER, KIT_RULES),
   EVENT_ID("eventId.column", KIT_MANAGER, STORED_ROW, STABLE_TIES),
-  SEEN_COLUMN("eventId.seenColumn", KIT_MANAGER),
   KEEP("eventId.keep", KIT_MANAGER),
   MERGE_IF("mergeIf", KIT_MANAGER, STORED_ROW, STABLE_TIES),
   UNAVAILABLE_VALUE("unavailableValue", KIT_MANAGER, KIT_RULES),
@@ -66,6 +65,9 @@ public enum Setting {
 
   /** The remedy for a key that is no setting. */
   static String suggest(String typed) {
+    if (Names.fold(typed).equals(Names.fold("eventId.seenColumn"))) {
+      return "Remove it, and name a new raw BYTES column in stateColumn; see 0.3.0 in CHANGELOG.md";
+    }
     String rest = typed.substring(typed.indexOf('.') + 1);
     List<String> whole = new ArrayList<>();
     List<String> prefixes = new ArrayList<>();
