@@ -74,16 +74,15 @@ public final class Attendance {
 
   /** The finished segments that are not here, or not yet whole. */
   public SortedSet<String> missing() {
-    return missing(() -> true);
+    return missing(name -> true);
   }
 
-  private SortedSet<String> missing(BooleanSupplier needsThoseElsewhere) {
+  private SortedSet<String> missing(Predicate<String> isNeededFromElsewhere) {
     forgetDropped();
     SortedSet<String> missing = new TreeSet<>();
     try {
-      Map<String, Boolean> finished = server.finishedSegments();
-      boolean all = needsThoseElsewhere.getAsBoolean();
-      missing.addAll(Maps.filterValues(finished, isHere -> isHere || all).keySet());
+      missing.addAll(
+          Maps.filterEntries(server.finishedSegments(), each -> each.getValue() || isNeededFromElsewhere.test(each.getKey())).keySet());
     } catch (RuntimeException e) {
       LOGGER.warn("Cannot tell which segments the partition should have", e);
       missing.add(UNKNOWN);
@@ -104,8 +103,8 @@ public final class Attendance {
    * is one that Pinot is about to bring, swap or take away.
    */
   SortedSet<String> awaitedBy(TrackedSegment target) {
-    // A rebalance may take a consumer's segments before it stops the consumer.
-    SortedSet<String> awaited = missing(() -> !hasTiers || server.isAssignedElsewhere(target.name));
+    // A rebalance may take a consumer's segments before it stops the consumer. And Pinot 1.5 may start a consumer on the servers of a tier, from which a rebalance moves it.
+    SortedSet<String> awaited = missing(name -> !hasTiers || !server.belongsToTier(name) || server.isAssignedElsewhere(target.name));
     Predicate<String> isLater = name -> TrackedSegment.sequenceOf(name) > target.sequence;
     boolean hasLater =
         !store.segments(each -> !each.isConsuming() && isLater.test(each.name)).isEmpty();

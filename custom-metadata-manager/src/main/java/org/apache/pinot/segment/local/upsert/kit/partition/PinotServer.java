@@ -44,6 +44,9 @@ public interface PinotServer {
   /** Whether the cluster wants this segment on other servers, and not on this one. */
   boolean isAssignedElsewhere(String name);
 
+  /** Whether the table's config sends this finished segment to a storage tier. */
+  boolean belongsToTier(String name);
+
   /** When the segment's present content came to the table; 0 if nothing records that. */
   long arrivalTimeOf(String name);
 

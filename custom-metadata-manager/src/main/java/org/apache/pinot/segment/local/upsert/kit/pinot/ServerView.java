@@ -1,5 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
+import java.util.List;
+
+import org.apache.pinot.spi.config.table.TierConfig;
+import org.apache.pinot.common.utils.config.TierConfigUtils;
+
 import com.google.common.primitives.Longs;
 import java.util.Map;
 import java.util.Objects;
@@ -49,6 +54,18 @@ final class ServerView implements PinotServer {
   @Override
   public boolean isAssignedElsewhere(String name) {
     return assignment.isElsewhere(name);
+  }
+
+  /** A rebalance moves a segment without recording its tier, so the tiers' selectors are asked. */
+  @Override
+  public boolean belongsToTier(String name) {
+    List<TierConfig> tiers = server.getCachedTableConfigAndSchema().getLeft().getTierConfigsList();
+    SegmentZKMetadata metadata = metadataOf(name);
+    return metadata != null
+        && (metadata.getTier() != null
+            || (tiers != null
+                && TierConfigUtils.getSortedTiers(tiers).stream()
+                    .anyMatch(tier -> tier.getSegmentSelector().selectSegment(server.getTableName(), metadata))));
   }
 
   @Override

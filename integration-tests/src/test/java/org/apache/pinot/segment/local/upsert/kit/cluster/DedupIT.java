@@ -122,8 +122,7 @@ class DedupIT extends ClusterSuite {
       Events events = new Events(22, 500);
       topic.send(events.next(700));
       table.segments().awaitCommitted(2);
-      table.segments().rebalance("&minAvailableReplicas=0&allowPeerDownloadDataLoss=true");
-      table.segments().awaitSettled();
+      rebalance(table);
       assertThat(hot.api().get("/tables/" + table.nameWithType() + "/segments").toString())
           .doesNotContain(table.segments().committed());
 
@@ -136,6 +135,11 @@ class DedupIT extends ClusterSuite {
         topic.send(recent);
         topic.send(recent);
         topic.send(List.of(new Event("end", now, "x", 1, false, "end" + round)));
+        if (round == 1) {
+          // Pinot 1.5 starts the next consumer on the tier's server, where the repeats must wait.
+          table.segments().awaitCommitted(3);
+          rebalance(table);
+        }
         long stored = 700 + 201L * round;
         eventually(
             "each event is there once",
@@ -151,5 +155,11 @@ class DedupIT extends ClusterSuite {
       cluster.dropTables();
       cluster.controller().put(retag + "DefaultTenant_OFFLINE,DefaultTenant_REALTIME", "");
     }
+  }
+
+
+  private static void rebalance(Table table) {
+    table.segments().rebalance("&minAvailableReplicas=0&allowPeerDownloadDataLoss=true");
+    table.segments().awaitSettled();
   }
 }

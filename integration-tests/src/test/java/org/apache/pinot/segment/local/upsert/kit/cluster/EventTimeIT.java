@@ -84,7 +84,8 @@ class EventTimeIT extends ClusterSuite {
         .propertyStream()
         .filter(column -> !column.getKey().equals("ts"))
         .forEach(column -> spec.column(column.getKey(), column.getValue().asText()));
-    spec.config().withObject("/upsertConfig").remove("deleteRecordColumn");
+    spec.config().remove("fieldConfigList");
+ spec.config().withObject("/upsertConfig").remove("deleteRecordColumn");
     for (String section : List.of("upsertConfig", "tableIndexConfig", "ingestionConfig")) {
       history.path(section).forEachEntry((name, value) -> spec.set("/" + section, name, value));
     }

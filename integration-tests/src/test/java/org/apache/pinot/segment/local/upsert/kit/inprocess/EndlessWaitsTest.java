@@ -1,5 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
+import java.util.concurrent.TimeUnit;
+
+import org.apache.pinot.spi.config.table.TableConfig;
+
+import org.apache.pinot.spi.config.table.TierConfig;
+
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -29,7 +35,14 @@ class EndlessWaitsTest {
     TestTable table =
         dedup ? TestTable.dedup("id STRING", "ts LONG", "n LONG") : TestTable.totals();
     Stream.of(fields).forEach(field -> table.upsert(field, "ENABLE"));
-    return new StreamingServer(table.kit(), table.schema(), directory);
+    TableConfig config = table.kit();
+    config.setTierConfigsList(List.of(new TierConfig("cold", "time", "2d", null, "pinot_server", "cold_OFFLINE", null, null)));
+    return new StreamingServer(config, table.schema(), directory);
+  }
+
+  private static void endAt(StreamingServer server, long timeMs) {
+    server.recordOf(0).setEndTime(timeMs);
+    server.recordOf(0).setTimeUnit(TimeUnit.MILLISECONDS);
   }
 
   private static void awaitTotals(StreamingServer server, Object... totals) {
@@ -46,9 +59,23 @@ class EndlessWaitsTest {
     try (StreamingServer server = start(true)) {
       server.committedElsewhere(0, 1, List.of(FIRST));
       server.recordOf(0).setTier(isRecorded ? "cold" : null);
+ endAt(server, isRecorded ? System.currentTimeMillis() : 1000);
       server.moveAway(0, "ONLINE");
       server.consume(1, 1);
       awaitTotals(server, 2L);
+    }
+  }
+
+  /** Pinot 1.5 starts a consumer where the partition's first segment is, be that a tier. */
+  @Test
+  void aDedupTableWaitsForARecentSegmentOnOtherServers() throws Exception {
+    try (StreamingServer server = start(true)) {
+      server.committedElsewhere(0, 1, List.of(FIRST));
+      endAt(server, System.currentTimeMillis());
+      server.moveAway(0, "ONLINE");
+      server.consume(1, 1);
+      PinotsConsumerTest.awaitWaiting(server);
+      assertThat(server.totals()).isEmpty();
     }
   }
 

@@ -135,19 +135,19 @@ public record Segments(Cluster cluster, Table table) {
   }
 
   public void rebalance(String options) {
-    String job =
-        cluster
+    JsonNode answer = cluster
             .controller()
             .post(
                 "/tables/"
                     + table
                     + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300"
                     + options,
-                "")
-            .path("jobId")
-            .asText();
-    eventually(
-        table + " is rebalanced",
+                "");
+ if (answer.path("status").asText().equals("NO_OP")) {
+   return;
+ }
+ String job = answer.path("jobId").asText();
+ eventually( table + " is rebalanced",
         () ->
             assertThat(
                     cluster
