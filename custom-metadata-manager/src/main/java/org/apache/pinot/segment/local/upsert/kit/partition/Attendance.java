@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
 import com.google.common.collect.Maps;
-import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -82,7 +81,10 @@ public final class Attendance {
     SortedSet<String> missing = new TreeSet<>();
     try {
       missing.addAll(
-          Maps.filterEntries(server.finishedSegments(), each -> each.getValue() || isNeededFromElsewhere.test(each.getKey())).keySet());
+          Maps.filterEntries(
+                  server.finishedSegments(),
+                  each -> each.getValue() || isNeededFromElsewhere.test(each.getKey()))
+              .keySet());
     } catch (RuntimeException e) {
       LOGGER.warn("Cannot tell which segments the partition should have", e);
       missing.add(UNKNOWN);
@@ -103,8 +105,14 @@ public final class Attendance {
    * is one that Pinot is about to bring, swap or take away.
    */
   SortedSet<String> awaitedBy(TrackedSegment target) {
-    // A rebalance may take a consumer's segments before it stops the consumer. And Pinot 1.5 may start a consumer on the servers of a tier, from which a rebalance moves it.
-    SortedSet<String> awaited = missing(name -> !hasTiers || !server.belongsToTier(name) || server.isAssignedElsewhere(target.name));
+    // A rebalance may take a consumer's segments before it stops the consumer. And Pinot 1.5 may
+    // start a consumer on the servers of a tier, from which a rebalance moves it.
+    SortedSet<String> awaited =
+        missing(
+            name ->
+                !hasTiers
+                    || !server.belongsToTier(name)
+                    || server.isAssignedElsewhere(target.name));
     Predicate<String> isLater = name -> TrackedSegment.sequenceOf(name) > target.sequence;
     boolean hasLater =
         !store.segments(each -> !each.isConsuming() && isLater.test(each.name)).isEmpty();

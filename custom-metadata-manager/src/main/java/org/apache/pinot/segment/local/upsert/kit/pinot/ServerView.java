@@ -1,11 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
-import java.util.List;
-
-import org.apache.pinot.spi.config.table.TierConfig;
-import org.apache.pinot.common.utils.config.TierConfigUtils;
-
 import com.google.common.primitives.Longs;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.Lock;
@@ -16,11 +12,13 @@ import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.common.utils.LLCSegmentName;
+import org.apache.pinot.common.utils.config.TierConfigUtils;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.EmptyIndexSegment;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.config.table.TierConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.CommonConstants.Segment.Realtime.Status;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +63,10 @@ final class ServerView implements PinotServer {
         && (metadata.getTier() != null
             || (tiers != null
                 && TierConfigUtils.getSortedTiers(tiers).stream()
-                    .anyMatch(tier -> tier.getSegmentSelector().selectSegment(server.getTableName(), metadata))));
+                    .anyMatch(
+                        tier ->
+                            tier.getSegmentSelector()
+                                .selectSegment(server.getTableName(), metadata))));
   }
 
   @Override

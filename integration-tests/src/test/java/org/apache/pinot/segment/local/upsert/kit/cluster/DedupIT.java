@@ -157,7 +157,6 @@ class DedupIT extends ClusterSuite {
     }
   }
 
-
   private static void rebalance(Table table) {
     table.segments().rebalance("&minAvailableReplicas=0&allowPeerDownloadDataLoss=true");
     table.segments().awaitSettled();

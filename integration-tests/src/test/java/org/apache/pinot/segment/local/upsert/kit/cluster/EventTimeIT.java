@@ -85,7 +85,7 @@ class EventTimeIT extends ClusterSuite {
         .filter(column -> !column.getKey().equals("ts"))
         .forEach(column -> spec.column(column.getKey(), column.getValue().asText()));
     spec.config().remove("fieldConfigList");
- spec.config().withObject("/upsertConfig").remove("deleteRecordColumn");
+    spec.config().withObject("/upsertConfig").remove("deleteRecordColumn");
     for (String section : List.of("upsertConfig", "tableIndexConfig", "ingestionConfig")) {
       history.path(section).forEachEntry((name, value) -> spec.set("/" + section, name, value));
     }

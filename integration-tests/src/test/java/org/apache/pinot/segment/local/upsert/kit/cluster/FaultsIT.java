@@ -279,7 +279,9 @@ class FaultsIT extends ClusterSuite {
 
     cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
     assertThat(Command.on(cluster, "verify", table).expect(1))
-        .contains("stopped consumers: 1", "pause the table's consumption and resume it");
+        .contains(
+            "stopped consumers: 1", "pause the table's consumption and resume it", "PROTECTED");
+    cluster.consumingSegmentMode("PROTECTED");
 
     table.segments().pause();
     table.segments().resume();

@@ -1,11 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
-import java.util.concurrent.TimeUnit;
-
-import org.apache.pinot.spi.config.table.TableConfig;
-
-import org.apache.pinot.spi.config.table.TierConfig;
-
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -14,7 +8,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TierConfig;
 import org.apache.pinot.spi.utils.CommonConstants.Segment.Realtime.Status;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +33,10 @@ class EndlessWaitsTest {
         dedup ? TestTable.dedup("id STRING", "ts LONG", "n LONG") : TestTable.totals();
     Stream.of(fields).forEach(field -> table.upsert(field, "ENABLE"));
     TableConfig config = table.kit();
-    config.setTierConfigsList(List.of(new TierConfig("cold", "time", "2d", null, "pinot_server", "cold_OFFLINE", null, null)));
+    config.setTierConfigsList(
+        List.of(
+            new TierConfig(
+                "cold", "time", "2d", null, "pinot_server", "cold_OFFLINE", null, null)));
     return new StreamingServer(config, table.schema(), directory);
   }
 
@@ -59,7 +59,7 @@ class EndlessWaitsTest {
     try (StreamingServer server = start(true)) {
       server.committedElsewhere(0, 1, List.of(FIRST));
       server.recordOf(0).setTier(isRecorded ? "cold" : null);
- endAt(server, isRecorded ? System.currentTimeMillis() : 1000);
+      endAt(server, isRecorded ? System.currentTimeMillis() : 1000);
       server.moveAway(0, "ONLINE");
       server.consume(1, 1);
       awaitTotals(server, 2L);

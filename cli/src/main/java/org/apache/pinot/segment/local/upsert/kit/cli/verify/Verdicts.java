@@ -24,7 +24,7 @@ final class Verdicts {
     STOPPED_CONSUMER(
         "stopped consumers",
         "The server's log has the cause. Remove it, then pause the table's consumption and resume"
-            + " it."),
+            + " it. For a PARTIAL table, Pinot allows that only in PROTECTED mode."),
     WRONG_SETTINGS(
         "mistakes in the settings",
         "Correct them before a server restarts; upsert-kit check has the remedies."),

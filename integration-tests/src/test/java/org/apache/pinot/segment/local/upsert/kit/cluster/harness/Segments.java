@@ -135,7 +135,8 @@ public record Segments(Cluster cluster, Table table) {
   }
 
   public void rebalance(String options) {
-    JsonNode answer = cluster
+    JsonNode answer =
+        cluster
             .controller()
             .post(
                 "/tables/"
@@ -143,11 +144,12 @@ public record Segments(Cluster cluster, Table table) {
                     + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300"
                     + options,
                 "");
- if (answer.path("status").asText().equals("NO_OP")) {
-   return;
- }
- String job = answer.path("jobId").asText();
- eventually( table + " is rebalanced",
+    if (answer.path("status").asText().equals("NO_OP")) {
+      return;
+    }
+    String job = answer.path("jobId").asText();
+    eventually(
+        table + " is rebalanced",
         () ->
             assertThat(
                     cluster
