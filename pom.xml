@@ -27,6 +27,7 @@
     <module>embedded-table</module>
     <module>cli</module>
     <module>integration-tests</module>
+    <module>debezium-tests</module>
     <module>benchmarks</module>
   </modules>
 

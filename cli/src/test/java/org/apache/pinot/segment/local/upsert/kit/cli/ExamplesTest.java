@@ -9,6 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every folder under examples, so that a new one fails here until it has an expected answer. */
 class ExamplesTest {
@@ -86,6 +87,28 @@ class ExamplesTest {
   @MethodSource("examples")
   void givesItsAnswerAcrossCommitsAndRestarts(String example) {
     assertAnswer(example, TestTable.example(example).flushEvery(2).save(directory), 3);
+  }
+
+  /** Captures of Debezium 3.6.1 on PostgreSQL 15, each with its source table's rows. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "cdc/incremental-snapshot",
+        "cdc/transaction-open-at-snapshot",
+        "spending/numeric-without-scale"
+      })
+  void givesTheSourcesRowsForARealCapture(String capture) {
+    Path folder = Tool.ROOT.resolve("cli/src/test/resources/debezium").resolve(capture);
+    Tool run =
+        Tool.run(
+            "replay",
+            Tool.example(capture.split("/")[0]),
+            "--events",
+            folder.resolve("events.kcat"),
+            "--expect",
+            folder.resolve("rows.json"));
+
+    assertThat(run.status()).as(run.out() + run.err()).isZero();
   }
 
   @ParameterizedTest

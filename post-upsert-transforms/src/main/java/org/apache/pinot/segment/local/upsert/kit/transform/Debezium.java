@@ -1,11 +1,14 @@
 package org.apache.pinot.segment.local.upsert.kit.transform;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.spi.utils.JsonUtils;
 
 /** Reads values as Debezium's JSON has them. */
 public final class Debezium {
@@ -15,6 +18,24 @@ public final class Debezium {
   private static final int LONGEST = 600;
 
   private Debezium() {}
+
+  /** A NUMERIC that declares no scale comes as an object, whose own scale then counts. */
+  private static BigDecimal decimalOfEitherForm(Object value, int scale) {
+    if (!(value instanceof String)
+        || !((String) value).startsWith("{")
+        || Limits.sizeOf(value) > LONGEST) {
+      return decimal(value, scale);
+    }
+    try {
+      JsonNode object = JsonUtils.stringToJsonNode((String) value);
+      if (object.path("value").isTextual() && object.path("scale").isInt()) {
+        return decimal(object.get("value").asText(), object.get("scale").asInt());
+      }
+      throw EvaluationException.failure("'" + value + "' has no scale and value", null);
+    } catch (IOException e) {
+      throw EvaluationException.failure("'" + value + "' is not JSON", e);
+    }
+  }
 
   /** A decimal's digits are a two's-complement number, as bytes or in base64. */
   public static BigDecimal decimal(Object digits, int scale) {
@@ -48,6 +69,8 @@ public final class Debezium {
     return arguments
         .get(0)
         .combine(
-            arguments.get(1), ColumnDataType.BIG_DECIMAL, (a, b) -> decimal(a, Values.toInt(b)));
+            arguments.get(1),
+            ColumnDataType.BIG_DECIMAL,
+            (a, b) -> decimalOfEitherForm(a, Values.toInt(b)));
   }
 }

@@ -74,6 +74,7 @@ class ExpressionTest {
         "debeziumDecimal('A+k=', 2) = 10.01 AND debezium_decimal(raw, 3) = -0.001",
         "debeziumDecimal('AQAAAAAAAAAAAQ==', 1) = 472236648286964521369.7",
         "debeziumDecimal(NULL, 2) IS NULL",
+        "debeziumDecimal('{\"scale\":3,\"value\":\"fQ==\"}', 2) = 0.125",
         "(0 / 0 > 1) IS NULL AND (sqrt(-1) <= 1) IS NULL",
         "s <> '92233720368547758071 $1'"
       })
