@@ -37,6 +37,7 @@ groups:
           + increase(pinot_server_upsertKitRefusedRuleFailed_Value[15m])
           + increase(pinot_server_upsertKitRefusedLosesTie_Value[15m])
           + increase(pinot_server_upsertKitRefusedTooManyIds_Value[15m])
+          + increase(pinot_server_upsertKitRefusedTooFarAhead_Value[15m])
           + increase(pinot_server_upsertKitRefusedCannotRetract_Value[15m]) > 0
         labels:
           severity: warning
@@ -44,19 +45,21 @@ groups:
           summary: "{{ $labels.table }} refuses events on {{ $labels.instance }}"
           description: "Run upsert-kit refused on the log of refused events."
       - alert: UpsertKitEventsSkipped
-        expr: increase(pinot_server_upsertKitLateEventsUnverifiable_Value[15m]) > 0
+        expr: >-
+          increase(pinot_server_upsertKitLateEventsUnverifiable_Value[15m])
+          + increase(pinot_server_upsertKitLateDeletesFenced_Value[15m]) > 0
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.table }} skips late events on {{ $labels.instance }}"
-          description: "They are older than the ids that their rows keep. Raise eventId.keep, or number the events."
+          description: "Their keys' history is missing at their times. See the exceptions in docs/event-time.md."
       - alert: UpsertKitFarFutureEvents
         expr: increase(pinot_server_upsertKitEventsPastFutureLimit_Value[15m]) > 0
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.table }} gets events from the future"
-          description: "Their times are past ttl.futureLimit. Check the producers' clocks and units."
+          description: "Their times are ahead of the clock. Check the producers' clocks and units."
       - alert: UpsertKitIndexSpilled
         expr: pinot_server_upsertKitSpilledBytes_Value > 0
         for: 15m

@@ -106,7 +106,9 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     MemoryBudget budget = settings.keys().newBudget(_context.getTableIndexDir());
     EventCounters counters =
         new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
-    shared = new UpsertTable(_context, settings.keys(), budget, live::planFor, listeners);
+    shared =
+        new UpsertTable(
+            _context, settings.keys(), budget, live::planFor, live::stateColumn, listeners);
     plans = live;
     listeners.add(counters);
     assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());

@@ -20,7 +20,7 @@ class DedupTablesTest {
     assertThat(Tool.run("replay", CLICKS, "--restart-every", 2).err())
         .contains(
             "3 repeated and ignored",
-            "1 event had a time past ttl.futureLimit",
+            "1 event had a time too far ahead to count toward the TTL",
             "none of which changed");
     assertThat(Tool.run("replay", CLICKS, "--explain", "c2").out())
         .contains("line 2: stored: the key's first event", "line 5: dropped");

@@ -218,7 +218,7 @@ class ReplayTest {
     assertThat(Tool.run("replay", wallet, "--explain", "W-1").out())
         .contains("event ids 1, 3, 5 to 6");
     assertThat(Tool.run("plan", Tool.example("orders"), "--keys", "1M").err())
-        .contains("1.1 KiB in a busy key's");
+        .contains("335 B in a busy key's");
   }
 
   @Test

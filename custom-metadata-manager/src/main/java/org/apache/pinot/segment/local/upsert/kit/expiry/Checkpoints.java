@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.expiry;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.pinot.segment.local.upsert.kit.history.PageReleases;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.partition.SegmentJobs;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
@@ -24,6 +25,7 @@ public final class Checkpoints {
   private final Attendance attendance;
   private final KeyExpiry expiry;
   private final ForgottenRivals rivals;
+  private final PageReleases releases;
   private final Snapshots snapshots;
   private final AtomicBoolean snapshotOwed = new AtomicBoolean();
   private final AtomicBoolean sweepOwed = new AtomicBoolean();
@@ -34,7 +36,9 @@ public final class Checkpoints {
       Attendance attendance,
       KeyExpiry expiry,
       ForgottenRivals rivals,
+      PageReleases releases,
       Snapshots snapshots) {
+    this.releases = releases;
     this.store = store;
     this.jobs = jobs;
     this.attendance = attendance;
@@ -83,6 +87,7 @@ public final class Checkpoints {
     if (rivals.isDue() && attendance.missing().isEmpty()) {
       rivals.check();
     }
+    releases.catchUp();
   }
 
   private boolean trySnapshots() {

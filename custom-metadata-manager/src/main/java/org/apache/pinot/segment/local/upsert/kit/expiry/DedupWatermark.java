@@ -31,9 +31,7 @@ public final class DedupWatermark {
   public DedupWatermark(double ttl, FutureLimit futureLimit, File file) {
     this.ttl = ttl;
     this.file = file;
-    double saved = ttl > 0 ? WatermarkUtils.loadWatermark(file, 0) : 0;
-    // A file from before the limit was set may hold a far-future time; the segments give the rest.
-    settled = saved <= futureLimit.highestFor(System.currentTimeMillis()) ? saved : 0;
+    settled = ttl > 0 ? futureLimit.ifSound(WatermarkUtils.loadWatermark(file, 0), 0) : 0;
   }
 
   public boolean hasExpired(double time) {

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.expiry;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import java.io.File;
 import java.io.IOException;
@@ -37,7 +38,9 @@ public final class Watermark {
     this.columns = columns;
     this.ttls = ttls;
     this.file = file;
-    value = WatermarkUtils.loadWatermark(file, Double.NEGATIVE_INFINITY);
+    value =
+        ttls.futureLimit.ifSound(
+            WatermarkUtils.loadWatermark(file, Double.NEGATIVE_INFINITY), Double.NEGATIVE_INFINITY);
   }
 
   public double keysExpireBelow() {
@@ -74,8 +77,9 @@ public final class Watermark {
             .filter(each -> each.sequence != TrackedSegment.UPLOADED)
             .max(Comparator.comparingInt(each -> each.sequence));
     double highest = value;
-    for (TrackedSegment each : last.isEmpty() ? List.<TrackedSegment>of() : sealed) {
-      double its = countedIn(each);
+    for (TrackedSegment each : last.isEmpty() ? List.<TrackedSegment>of() : Lists.reverse(sealed)) {
+      // Most segments cannot raise it, and so need no question to ZooKeeper.
+      double its = columns.highestIn(each.segment()) > highest ? countedIn(each) : highest;
       if (its > highest
           && its < Double.POSITIVE_INFINITY
           && server.arrivalTimeOf(each.name) <= last.get().creationTime) {
@@ -91,9 +95,7 @@ public final class Watermark {
   private double countedIn(TrackedSegment sealed) {
     FutureLimit limit = ttls.futureLimit;
     return limit.isOn()
-        ? counted.computeIfAbsent(
-            sealed,
-            each -> limit.highestIn(each.segment(), columns, server.creationTimeOf(each.name)))
+        ? counted.computeIfAbsent(sealed, each -> limit.highestIn(each.segment(), columns, server))
         : columns.highestIn(sealed.segment());
   }
 

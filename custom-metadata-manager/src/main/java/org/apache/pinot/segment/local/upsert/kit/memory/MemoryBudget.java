@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.memory;
 
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** How much anonymous memory one table's index may hold, what it holds, and where the rest goes. */
 public final class MemoryBudget {
@@ -13,12 +14,24 @@ public final class MemoryBudget {
   private final Path spillDir;
   private final AtomicLong tableBytes = new AtomicLong();
   private final AtomicLong spilledBytes = new AtomicLong();
+  private final @Nullable MemoryBudget whole;
 
   public MemoryBudget(long tableLimit, long serverLimit, Path spillDir) {
+    this(tableLimit, serverLimit, spillDir, null);
+  }
+
+  private MemoryBudget(
+      long tableLimit, long serverLimit, Path spillDir, @Nullable MemoryBudget whole) {
+    this.whole = whole;
     this.tableLimit = tableLimit;
     this.serverLimit = serverLimit;
     this.spillDir = spillDir;
     NativeMemory.load();
+  }
+
+  /** A part of this budget, past which its user goes to files. */
+  public MemoryBudget share(long limit) {
+    return new MemoryBudget(limit, serverLimit, spillDir, this);
   }
 
   public long bytesInMemory() {
@@ -37,7 +50,7 @@ public final class MemoryBudget {
     if (!tryAdd(tableBytes, bytes, tableLimit)) {
       return false;
     }
-    if (!tryAdd(SERVER_BYTES, bytes, serverLimit)) {
+    if (whole == null ? !tryAdd(SERVER_BYTES, bytes, serverLimit) : !whole.tryTake(bytes)) {
       tableBytes.addAndGet(-bytes);
       return false;
     }
@@ -46,11 +59,15 @@ public final class MemoryBudget {
 
   void giveBack(long bytes) {
     tableBytes.addAndGet(-bytes);
-    SERVER_BYTES.addAndGet(-bytes);
+    if (whole == null) {
+      SERVER_BYTES.addAndGet(-bytes);
+    } else {
+      whole.giveBack(bytes);
+    }
   }
 
   void addSpilled(long bytes) {
-    spilledBytes.addAndGet(bytes);
+    (whole == null ? this : whole).spilledBytes.addAndGet(bytes);
   }
 
   private static boolean tryAdd(AtomicLong used, long bytes, long limit) {

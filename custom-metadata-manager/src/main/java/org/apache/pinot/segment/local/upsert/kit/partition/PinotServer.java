@@ -35,6 +35,11 @@ public interface PinotServer {
   /** As ZooKeeper has it, which is the same for every replica; 0 if nothing records that. */
   long creationTimeOf(String name);
 
+  /**
+   * When ZooKeeper's record of a finished segment was last written, which is after its last event.
+   */
+  long lastChangeOf(String name);
+
   /** Whether this consuming segment was committed, with just the events that it holds here. */
   boolean isCommittedAsItIs(String name);
 

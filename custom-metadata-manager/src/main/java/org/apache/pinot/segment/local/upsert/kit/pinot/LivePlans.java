@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.tuple.Pair;
@@ -14,6 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
 import org.apache.pinot.segment.local.upsert.kit.function.PlanFunction;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.upsert.kit.upsert.ChosenPlan;
@@ -43,6 +45,7 @@ public final class LivePlans implements AutoCloseable {
 
   private @Nullable Pair<TableConfig, Schema> lastSeen;
   private List<String> mistakes = List.of();
+  private @Nullable PlanSchedule lastRead;
 
   public LivePlans(
       TableDataManager server,
@@ -101,6 +104,20 @@ public final class LivePlans implements AutoCloseable {
         .orElse(planAtStart);
   }
 
+  /** A segment can come from another replica that already runs a plan which this one does not. */
+  public synchronized Optional<String> stateColumn() {
+    countMistakes();
+    PlanSchedule schedule = Objects.requireNonNull(lastRead);
+    return Stream.of(
+            schedule.nextAt(System.currentTimeMillis()),
+            schedule.plain(),
+            schedule.nextAt(Long.MAX_VALUE),
+            Optional.of(newestPlan()))
+        .flatMap(plan -> plan.flatMap(MergePlan::state).stream())
+        .map(StateLayout::column)
+        .findFirst();
+  }
+
   /** In the plain and next settings of the config that the server has fetched last. */
   @SuppressWarnings("ReferenceEquality") // Each fetch makes a new one.
   public synchronized int countMistakes() {
@@ -137,6 +154,7 @@ public final class LivePlans implements AutoCloseable {
           String.join(" ", found));
     }
     mistakes = found;
+    lastRead = schedule;
     return schedule;
   }
 

@@ -295,7 +295,7 @@ public final class OffHeapPartitionUpsertMetadataManager
 
   @Override
   protected void doClose() {
-    lifecycle.close();
+    partition.close();
     _serverMetrics.removePartitionGauge(
         _tableNameWithType, _partitionId, ServerGauge.UPSERT_PRIMARY_KEYS_COUNT);
   }

@@ -9,6 +9,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.helix.zookeeper.datamodel.ZNRecord;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.common.utils.LLCSegmentName;
@@ -121,6 +122,17 @@ final class ServerView implements PinotServer {
   public long creationTimeOf(String name) {
     SegmentZKMetadata metadata = metadataOf(name);
     return metadata == null ? 0 : metadata.getCreationTime();
+  }
+
+  @Override
+  public long lastChangeOf(String name) {
+    ZNRecord record =
+        ZKMetadataProvider.getZnRecord(
+            server.getHelixManager().getHelixPropertyStore(),
+            ZKMetadataProvider.constructPropertyStorePathForSegment(server.getTableName(), name));
+    return record == null || record.getModifiedTime() <= 0
+        ? System.currentTimeMillis()
+        : record.getModifiedTime();
   }
 
   @Override

@@ -4,12 +4,14 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Pages;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.jspecify.annotations.Nullable;
 
 /** The stored row that a merge reads. One instance is moved from row to row. */
-public final class SegmentRow implements StoredRow {
+public final class SegmentRow implements StoredRow, Pages.Source {
   private final List<FieldSpec> fields;
+  private final Pages pages;
   private final IntArrayList columnsRead = new IntArrayList();
   private @Nullable SegmentColumns segment;
   private @Nullable ColumnReader[] readers = {};
@@ -18,8 +20,14 @@ public final class SegmentRow implements StoredRow {
   private boolean winsTie;
 
   /** Takes the columns that positions refer to. */
-  public SegmentRow(List<FieldSpec> fields) {
+  public SegmentRow(List<FieldSpec> fields, Pages pages) {
     this.fields = fields;
+    this.pages = pages;
+  }
+
+  @Override
+  public Pages pages() {
+    return pages;
   }
 
   /** Makes this the given row. The segment must stay alive while it is read. */

@@ -2,7 +2,9 @@ package org.apache.pinot.segment.local.upsert.kit.segment;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -44,6 +46,17 @@ public final class SegmentRows implements AutoCloseable {
     MutableRoaringBitmap docs = new MutableRoaringBitmap();
     docs.add(0L, segment.getSegmentMetadata().getTotalDocs());
     return docs;
+  }
+
+  /** Reads one column of a sealed segment, and gives each value with its doc id. */
+  public static void forEachValue(
+      IndexSegment segment,
+      String column,
+      ImmutableRoaringBitmap docs,
+      ObjIntConsumer<Object> action) {
+    try (ColumnReader reader = new ColumnReader(segment, column, OptionalLong.empty(), null)) {
+      docs.forEach((int docId) -> action.accept(reader.value(docId), docId));
+    }
   }
 
   /** Reads the docs in order, and hands them over in one batch that is reused. */

@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkState;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
-import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** What must hold of a store between two changes. It reads every row, so it is for tests. */
@@ -57,8 +56,8 @@ public final class Invariants {
         segment.name,
         segment.keyCount(),
         holders);
-    ThreadSafeMutableRoaringBitmap bitmap = segment.segment().getValidDocIds();
-    MutableRoaringBitmap valid = bitmap == null ? holders : bitmap.getMutableRoaringBitmap();
+    MutableRoaringBitmap valid =
+        segment.segment().getValidDocIds() == null ? holders : segment.validDocs().copy(true);
     checkState(
         segment.hasUnindexedRows() ? valid.contains(holders) : valid.equals(holders),
         "Segment %s has the valid rows %s, and the index points to %s",

@@ -249,7 +249,7 @@ public final class KeyStore {
             segment,
             creationTime,
             new SegmentColumns(segment, columns, creationTime, readLimits),
-            new PreviousLocations(pool.newRegion()),
+            pool,
             replaces);
     segments.add(tracked);
     segmentChanges.incrementAndGet();

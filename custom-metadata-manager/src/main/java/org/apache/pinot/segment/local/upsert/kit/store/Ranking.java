@@ -41,11 +41,15 @@ public final class Ranking {
 
   public boolean winsTie(long location, long rivalLocation) {
     TrackedSegment segment = segmentAt(location);
-    if (Location.isIn(rivalLocation, segment)) {
-      return Location.docId(location) >= Location.docId(rivalLocation);
-    }
     TrackedSegment rival = segmentAt(rivalLocation);
-    if (segment.replaces() == rival || rival.replaces() == segment) {
+    int age =
+        segment.pages.compareAge(
+            Location.docId(location), rival.pages, Location.docId(rivalLocation));
+    if (age != 0) {
+      return age > 0;
+    } else if (segment == rival) {
+      return Location.docId(location) >= Location.docId(rivalLocation);
+    } else if (segment.replaces() == rival || rival.replaces() == segment) {
       return segment.replaces() == rival;
     }
     long pair = Location.pairOfSegments(location, rivalLocation);

@@ -5,6 +5,8 @@ import static com.google.common.base.Preconditions.checkState;
 import java.util.Objects;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
+import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
+import org.apache.pinot.segment.local.upsert.kit.memory.WordTable;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentColumns;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
@@ -20,6 +22,7 @@ public final class TrackedSegment {
   public final long creationTime;
   public final int sequence;
   public final PreviousLocations previous;
+  public final SegmentPages pages;
 
   /** Of the newest row of a consuming segment, which Pinot may write only after its key moved. */
   public final ComparisonValue newestValue = new ComparisonValue();
@@ -39,13 +42,14 @@ public final class TrackedSegment {
       IndexSegment segment,
       long creationTime,
       SegmentColumns columns,
-      PreviousLocations previous,
+      PagePool pool,
       @Nullable TrackedSegment replaces) {
     this.number = number;
     this.segment = segment;
     this.creationTime = creationTime;
     this.columns = columns;
-    this.previous = previous;
+    previous = new PreviousLocations(pool.newRegion());
+    pages = new SegmentPages(this, new WordTable(pool));
     this.replaces = replaces;
     validDocs = ValidDocs.of(segment);
     name = segment.getSegmentName();
@@ -150,6 +154,7 @@ public final class TrackedSegment {
       replaces = null;
     }
     if (!isReadable() && columns != null) {
+      pages.clear();
       columns.close();
       columns = null;
       segment = null;

@@ -5,12 +5,22 @@ import org.apache.pinot.segment.spi.index.mutable.ThreadSafeMutableRoaringBitmap
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
-/** A segment's bitmaps of valid rows. They change under the store's lock, and any thread copies. */
+/**
+ * A segment's bitmaps of valid rows. They change under the store's lock, and any thread copies.
+ * Pinot's own bitmaps also list the pages that are kept, so that no compaction drops them; a copy
+ * lists only rows that hold keys.
+ */
 public final class ValidDocs {
   private final ThreadSafeMutableRoaringBitmap valid;
 
   /** Without tombstones; absent if the table has no deletes. */
   private final @Nullable ThreadSafeMutableRoaringBitmap queryable;
+
+  /** The pages that have not been released. */
+  private final MutableRoaringBitmap pages = new MutableRoaringBitmap();
+
+  /** Those of them that hold no key. */
+  private final ThreadSafeMutableRoaringBitmap kept = new ThreadSafeMutableRoaringBitmap();
 
   private long changes;
 
@@ -32,17 +42,29 @@ public final class ValidDocs {
     if (queryable != null && !deleted) {
       queryable.add(docId);
     }
+    if (pages.contains(docId)) {
+      if (queryable != null && deleted) {
+        queryable.remove(docId);
+      }
+      kept.remove(docId);
+    }
   }
 
   public void remove(int docId) {
     changes++;
-    valid.remove(docId);
-    if (queryable != null) {
-      queryable.remove(docId);
+    if (pages.contains(docId)) {
+      hide(docId);
+    } else {
+      drop(docId);
     }
   }
 
   public void replace(int oldDocId, int docId, boolean deleted) {
+    if (pages.contains(oldDocId) || pages.contains(docId)) {
+      remove(oldDocId);
+      add(docId, deleted);
+      return;
+    }
     changes++;
     valid.replace(oldDocId, docId);
     if (queryable != null && deleted) {
@@ -52,8 +74,49 @@ public final class ValidDocs {
     }
   }
 
+  /** For a page that holds its key, or whose segment queries do not see yet. */
+  void keep(int docId) {
+    pages.add(docId);
+    if (!valid.contains(docId)) {
+      hide(docId);
+    }
+  }
+
+  /** Makes a page an ordinary row. */
+  public void release(int docId) {
+    pages.remove(docId);
+    if (kept.contains(docId)) {
+      drop(docId);
+      kept.remove(docId);
+    }
+  }
+
+  private void hide(int docId) {
+    kept.add(docId);
+    valid.add(docId);
+    if (queryable != null) {
+      queryable.add(docId);
+    }
+  }
+
+  private void drop(int docId) {
+    valid.remove(docId);
+    if (queryable != null) {
+      queryable.remove(docId);
+    }
+  }
+
   public boolean contains(int docId) {
-    return valid.contains(docId);
+    return valid.contains(docId) && !kept.contains(docId);
+  }
+
+  public boolean hasPages() {
+    return !pages.isEmpty();
+  }
+
+  /** The pages that are valid although they hold no key. */
+  public MutableRoaringBitmap keptPages() {
+    return kept.getMutableRoaringBitmap();
   }
 
   /** Goes up with every change. Under the lock. */
@@ -66,6 +129,11 @@ public final class ValidDocs {
   }
 
   public MutableRoaringBitmap copy(boolean withTombstones) {
-    return (withTombstones || queryable == null ? valid : queryable).getMutableRoaringBitmap();
+    // In this order, a page that is released in between is in both copies or not in the second.
+    MutableRoaringBitmap hidden = keptPages();
+    MutableRoaringBitmap docs =
+        (withTombstones || queryable == null ? valid : queryable).getMutableRoaringBitmap();
+    docs.andNot(hidden);
+    return docs;
   }
 }

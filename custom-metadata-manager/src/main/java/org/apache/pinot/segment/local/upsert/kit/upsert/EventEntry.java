@@ -62,6 +62,7 @@ final class EventEntry {
     long before =
         holder != null && holder.isShown() ? key.location() : store.firstShown(key.location());
     ranking.takeKey(key, event.comparison, event.target, event.location);
+    event.keepHistory();
     if (event.target.isShown()) {
       journal.record(before, event.location);
     }

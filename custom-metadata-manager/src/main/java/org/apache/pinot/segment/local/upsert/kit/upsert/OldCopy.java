@@ -51,7 +51,8 @@ final class OldCopy implements AutoCloseable {
     lost.andNot(won);
     OldCopy old = new OldCopy(table, segment, won);
     try (SegmentRows reader = store.rowsOf(segment)) {
-      reader.forEachBatch(lost, batch -> old.rows.keepHighest(batch, loser -> {}));
+      reader.forEachBatch(
+          lost, batch -> old.rows.keepHighest(batch, (one, other) -> 0, loser -> {}));
       reader.forEachBatch(won, batch -> old.keepWinners(batch, forgottenBelow));
       return old;
     } catch (RuntimeException | Error e) {

@@ -1,15 +1,17 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
-import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.ComparisonColumns;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
+import org.apache.pinot.segment.local.upsert.kit.history.EventPages;
+import org.apache.pinot.segment.local.upsert.kit.history.PartitionPages;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.partition.Intake;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRow;
@@ -39,6 +41,7 @@ final class PreparedEvent {
 
   private final KeyStore store;
   private final Ranking ranking;
+  private final PartitionPages partitionPages;
   private final IndexedColumns columns;
   private final @Nullable MergePlan plan;
   private final WritableRows writable;
@@ -51,7 +54,9 @@ final class PreparedEvent {
 
   private final boolean needsRow;
   private @Nullable RowMerger merger;
-  private SegmentRow storedRow = new SegmentRow(List.of());
+  private @Nullable SegmentRow storedRow;
+  private @Nullable EventPages pages;
+  private @Nullable FutureGuard futureGuard;
   private boolean isBound;
 
   /** The plan is null for a FULL table. */
@@ -59,10 +64,12 @@ final class PreparedEvent {
       UpsertTable table,
       KeyStore store,
       Ranking ranking,
+      PartitionPages partitionPages,
       TrackedSegment target,
       @Nullable MergePlan plan) {
     this.store = store;
     this.ranking = ranking;
+    this.partitionPages = partitionPages;
     this.target = target;
     this.plan = plan;
     columns = table.columns;
@@ -87,13 +94,29 @@ final class PreparedEvent {
     writable.prepare(row);
     key.seek(encoded);
     boolean deleted = info.isDeleteRecord();
+    if (futureGuard != null) {
+      futureGuard.check(row, clock);
+    }
+    if (pages != null) {
+      pages.beforeMerge();
+    }
     if (needsRow) {
       outcome = merge(row, clock, Location.of(target, info.getDocId(), false));
       deleted = readMerged(row);
     }
+    if (pages != null) {
+      pages.afterMerge(row);
+    }
     key.reserve(comparison, Location.NONE);
     target.previous.reserve(info.getDocId());
     location = Location.of(target, info.getDocId(), deleted);
+  }
+
+  /** The row has taken its key. */
+  void keepHistory() {
+    if (pages != null) {
+      pages.apply(Location.docId(location));
+    }
   }
 
   boolean dependedOnOrder() {
@@ -108,7 +131,13 @@ final class PreparedEvent {
           plan.bind(
               segment.getSegmentMetadata().getSchema(),
               array -> WritableRows.capacityOf(segment, array));
-      storedRow = new SegmentRow(merger.columns());
+      pages =
+          partitionPages.forEvents(target, merger.columns(), plan.state().map(StateLayout::column));
+      storedRow = new SegmentRow(merger.columns(), pages);
+      futureGuard =
+          plan.maxTimeAhead()
+              .map(limit -> new FutureGuard(limit, target, columns.comparison()))
+              .orElse(null);
     }
     // So that segments which events no longer touch keep no readers.
     store.segments(TrackedSegment::isReadable).forEach(each -> each.columns().closeReaders());
@@ -140,7 +169,7 @@ final class PreparedEvent {
     long stored = key.location();
     ComparisonValue storedValue = Objects.requireNonNull(key.comparisonAgainst(comparison));
     int order = columns.comparisons().compareEvent(comparison, clock, storedValue);
-    if (merger != null) {
+    if (merger != null && storedRow != null) {
       boolean winsTie = order <= 0 && !ranking.winsTie(place, stored);
       return merger.merge(
           row,

@@ -65,7 +65,7 @@ public final class RefusedEventLog {
   }
 
   void skipped(TrackedSegment segment, GenericRow event) {
-    write(segment, event, POSSIBLE_REPEAT, null, "The row has forgotten ids as new as this event");
+    write(segment, event, POSSIBLE_REPEAT, null, "The key's history is missing at this time");
   }
 
   /** A replica that was ahead consumes its last events again, and may take them this time. */

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.Optional;
+import java.util.function.IntBinaryOperator;
 import java.util.function.IntConsumer;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -43,7 +44,14 @@ final class ScratchIndex implements AutoCloseable {
 
   /** Of each key's rows in a segment, the one that wins: the highest, and of those the last. */
   static MutableRoaringBitmap finalRows(UpsertTable table, KeyStore store, TrackedSegment tracked) {
-    Optional<MutableRoaringBitmap> quick = FinalRows.byDictionary(tracked.segment(), table.columns);
+    // A minion task need not leave a page before the rows that it ties with.
+    boolean isInOrder =
+        tracked.sequence != TrackedSegment.UPLOADED || store.test(tracked.pages::isEmpty);
+    IntBinaryOperator ages =
+        (one, other) ->
+            isInOrder ? 0 : store.call(() -> tracked.pages.compareAge(one, tracked.pages, other));
+    Optional<MutableRoaringBitmap> quick =
+        isInOrder ? FinalRows.byDictionary(tracked.segment(), table.columns) : Optional.empty();
     if (quick.isPresent()) {
       return quick.get();
     }
@@ -51,7 +59,7 @@ final class ScratchIndex implements AutoCloseable {
     if (!hasDistinctKeys(table.columns, tracked.segment())) {
       try (ScratchIndex scratch = new ScratchIndex(table);
           SegmentRows rows = store.rowsOf(tracked)) {
-        rows.forEachBatch(docs.clone(), batch -> scratch.keepHighest(batch, docs::remove));
+        rows.forEachBatch(docs.clone(), batch -> scratch.keepHighest(batch, ages, docs::remove));
       }
     }
     return docs;
@@ -68,14 +76,17 @@ final class ScratchIndex implements AutoCloseable {
         .anyMatch(dictionary -> dictionary != null && dictionary.length() == docs);
   }
 
-  /** Remembers each key's highest row so far, and reports the docs that lose. */
-  void keepHighest(RowBatch batch, IntConsumer losers) {
+  /**
+   * Remembers each key's highest row so far, or else the younger, and reports the docs that lose.
+   */
+  void keepHighest(RowBatch batch, IntBinaryOperator ages, IntConsumer losers) {
     index.touch(batch.keys, batch.count);
     for (int row = 0; row < batch.count; row++) {
       int known = seek(batch.keys[row]);
+      int order = known == ABSENT ? 1 : compare(batch.comparisons[row]);
       if (known == ABSENT) {
         put(batch, row);
-      } else if (compare(batch.comparisons[row]) < 0) {
+      } else if ((order != 0 ? order : ages.applyAsInt(batch.docIds[row], known)) < 0) {
         losers.accept(batch.docIds[row]);
       } else {
         losers.accept(known);

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
+import org.apache.pinot.segment.local.upsert.kit.expiry.Horizon;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
@@ -25,7 +26,7 @@ public final class UpsertEvents {
   private final EventEntry entry;
   private final Attendance attendance;
   private final RefusedEventLog refusedLog;
-  private final double highestTime;
+  private final Horizon horizon;
 
   // The steps are made once, and find their arguments and leave their results here.
   private final BooleanSupplier preparing = this::tryPrepare;
@@ -51,7 +52,7 @@ public final class UpsertEvents {
     this.entry = entry;
     this.attendance = attendance;
     this.refusedLog = refusedLog;
-    highestTime = table.ttls.futureLimit.highestFor(intake.target.creationTime);
+    horizon = new Horizon(table.ttls.futureLimit, intake.target.segment());
   }
 
   /** Turns the event into the row to write, and gets the memory that applying it needs. */
@@ -105,8 +106,8 @@ public final class UpsertEvents {
         hasWon || event.outcome != MergeOutcome.APPLIED ? event.outcome : MergeOutcome.LATE_SKIPPED;
     boolean isPastLimit =
         table.ttls.futureLimit.isOn()
-            && ((Number) Objects.requireNonNull(info).getComparisonValue()).doubleValue()
-                > highestTime;
+            && horizon.isAhead(
+                ((Number) Objects.requireNonNull(info).getComparisonValue()).doubleValue());
     for (int i = 0; i < table.listeners.size(); i++) {
       EventListener listener = table.listeners.get(i);
       if (event.dependedOnOrder()) {

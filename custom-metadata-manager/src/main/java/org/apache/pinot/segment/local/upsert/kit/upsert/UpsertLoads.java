@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.expiry.ForgottenRivals;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Watermark;
+import org.apache.pinot.segment.local.upsert.kit.history.PartitionPages;
 import org.apache.pinot.segment.local.upsert.kit.partition.SegmentLoader;
 import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
@@ -26,6 +27,7 @@ final class UpsertLoads implements SegmentLoader {
   private final Watermark watermark;
   private final ForgottenRivals rivals;
   private final RowEntry rows;
+  private final PartitionPages pages;
 
   UpsertLoads(
       UpsertTable table,
@@ -34,7 +36,9 @@ final class UpsertLoads implements SegmentLoader {
       ValidRows validRows,
       Watermark watermark,
       ForgottenRivals rivals,
-      RowEntry rows) {
+      RowEntry rows,
+      PartitionPages pages) {
+    this.pages = pages;
     this.table = table;
     this.store = store;
     this.host = host;
@@ -63,7 +67,12 @@ final class UpsertLoads implements SegmentLoader {
             && (away == null || store.call(away::keyCount) == 0);
     return hasExpired
         ? load(segment, snapshot, TrackedSegment::noteUnindexedRows)
-        : load(segment, loading -> rows.enter(loading, snapshot, null));
+        : load(
+            segment,
+            loading -> {
+              pages.load(loading, snapshot);
+              rows.enter(loading, snapshot, null);
+            });
   }
 
   /** Its rows are events, which never look for expired keys, so none of them is suspect. */
@@ -108,9 +117,11 @@ final class UpsertLoads implements SegmentLoader {
 
   /**
    * A merge that runs beside the load must never find a row that a later one supersedes, and
-   * consistent deletes count a segment once for each key.
+   * consistent deletes count a segment once for each key. It finds the segment's pages first, since
+   * they rank apart.
    */
   private ImmutableRoaringBitmap candidates(TrackedSegment loading) {
+    pages.load(loading, SegmentRows.allDocs(loading.segment()));
     return table.readsStoredRows() || table.ttls.countsSegments
         ? ScratchIndex.finalRows(table, store, loading)
         : FinalRows.byDictionary(loading.segment(), table.columns)

@@ -2,12 +2,15 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.io.File;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Checkpoints;
 import org.apache.pinot.segment.local.upsert.kit.expiry.ForgottenRivals;
 import org.apache.pinot.segment.local.upsert.kit.expiry.KeyExpiry;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Watermark;
+import org.apache.pinot.segment.local.upsert.kit.history.PageReleases;
+import org.apache.pinot.segment.local.upsert.kit.history.PartitionPages;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.metrics.PartitionMeters;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
@@ -18,12 +21,15 @@ import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.partition.SegmentJobs;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Ranking;
+import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.local.upsert.kit.view.PartitionViews;
 import org.apache.pinot.segment.local.upsert.kit.view.RowJournal;
 import org.apache.pinot.segment.local.upsert.kit.visibility.Snapshots;
 import org.apache.pinot.segment.local.upsert.kit.visibility.ValidRows;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** Puts one partition of an upsert table together, and takes Pinot's calls for it. */
 public final class UpsertPartition {
@@ -32,7 +38,9 @@ public final class UpsertPartition {
 
   private final UpsertTable table;
   private final PinotServer server;
+  private final KeyStore store;
   private final Checkpoints checkpoints;
+  private final PartitionPages pages;
   private final BiFunction<Intake, @Nullable MergePlan, UpsertEvents> newEvents;
   private final List<UpsertEvents> consumers = new CopyOnWriteArrayList<>();
 
@@ -46,13 +54,17 @@ public final class UpsertPartition {
     this.server = server;
     PartitionMeters meters = new PartitionMeters(table.name, server.partition());
     ValidRows validRows = new ValidRows(table.takesSnapshots);
-    KeyStore store = table.keys.newStore(table.budget, validRows);
+    store = table.keys.newStore(table.budget, validRows);
     SegmentJobs jobs = new SegmentJobs(store);
     Attendance attendance = new Attendance(store, server, /* hasTiers= */ false);
     Ranking ranking = new Ranking(store, table.columns.comparisons(), host::winsTie);
     SegmentCounts counts = new SegmentCounts(store, table);
     Watermark watermark = new Watermark(store, server, table.columns, table.ttls, watermarkFile);
     ForgottenRivals rivals = new ForgottenRivals(store, ranking, validRows, jobs, watermark);
+    PageReleases releases = new PageReleases(store, jobs, attendance, validRows);
+    pages =
+        new PartitionPages(
+            store, table.budget, table.merges ? table.stateColumn : Optional::empty, releases);
     checkpoints =
         new Checkpoints(
             store,
@@ -60,6 +72,7 @@ public final class UpsertPartition {
             attendance,
             new KeyExpiry(store, watermark, table.ttls, meters),
             rivals,
+            releases,
             new Snapshots(store, validRows, server, meters, table.columns.delete() != null));
     RefusedEventLog refusedLog = new RefusedEventLog(table, server);
     UpsertLoads loads =
@@ -70,7 +83,8 @@ public final class UpsertPartition {
             validRows,
             watermark,
             rivals,
-            new RowEntry(store, ranking, counts, validRows, watermark));
+            new RowEntry(store, ranking, counts, validRows, watermark),
+            pages);
     UpsertPolicy policy =
         new UpsertPolicy(
             table,
@@ -82,6 +96,7 @@ public final class UpsertPartition {
             refusedLog,
             gone -> {
               validRows.forget(gone);
+              pages.forget(gone);
               consumers.removeIf(events -> events.intake.target == gone);
             });
     lifecycle = new Partition(store, server, jobs, attendance, policy, table.readsStoredRows());
@@ -93,7 +108,7 @@ public final class UpsertPartition {
             new UpsertEvents(
                 table,
                 intake,
-                new PreparedEvent(table, store, ranking, intake.target, plan),
+                new PreparedEvent(table, store, ranking, pages, intake.target, plan),
                 entry,
                 attendance,
                 refusedLog);
@@ -140,5 +155,19 @@ public final class UpsertPartition {
 
   public void expireKeys() {
     lifecycle.checkpoint(checkpoints::expireKeys);
+  }
+
+  /** The rows that are valid in Pinot's bitmaps only because they hold their keys' histories. */
+  public MutableRoaringBitmap keptPagesOf(IndexSegment segment) {
+    return store.call(
+        () -> {
+          TrackedSegment tracked = store.find(segment);
+          return tracked == null ? new MutableRoaringBitmap() : tracked.validDocs().keptPages();
+        });
+  }
+
+  public void close() {
+    lifecycle.close();
+    pages.close();
   }
 }

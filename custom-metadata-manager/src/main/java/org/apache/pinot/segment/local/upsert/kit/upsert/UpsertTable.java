@@ -1,7 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
 import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
 import org.apache.pinot.segment.local.upsert.kit.expiry.UpsertTtls;
@@ -27,6 +29,9 @@ public final class UpsertTable {
   /** Gives each consuming segment of a PARTIAL table its merge plan, as it starts. */
   final Function<IndexSegment, MergePlan> plans;
 
+  /** The column in which a segment that is loaded now has its rows' states. */
+  final Supplier<Optional<String>> stateColumn;
+
   final List<EventListener> listeners;
 
   public UpsertTable(
@@ -34,7 +39,9 @@ public final class UpsertTable {
       KeySettings keys,
       MemoryBudget budget,
       Function<IndexSegment, MergePlan> plans,
+      Supplier<Optional<String>> stateColumn,
       List<EventListener> listeners) {
+    this.stateColumn = stateColumn;
     this.keys = keys;
     this.budget = budget;
     this.plans = plans;

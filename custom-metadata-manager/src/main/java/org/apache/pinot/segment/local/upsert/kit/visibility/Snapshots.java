@@ -143,18 +143,22 @@ public final class Snapshots {
     final SnapshotFiles files;
     final MutableRoaringBitmap valid;
     final @Nullable MutableRoaringBitmap queryable;
+    final boolean keepsTombstones;
 
     View(TrackedSegment tracked) {
       this.tracked = tracked;
       files = new SnapshotFiles(tracked.segment());
       ValidDocs docs = tracked.validDocs();
       valid = docs.copy(true);
-      queryable = docs.hasDeletes() ? docs.copy(false) : null;
+      valid.or(docs.keptPages());
+      // Pinot 1.5 compacts by this list, and a tombstone with a state has its key's fence and ids.
+      keepsTombstones = tracked.pages.hasStates();
+      queryable = !docs.hasDeletes() ? null : keepsTombstones ? valid.clone() : docs.copy(false);
     }
 
     void add(long location) {
       valid.add(Location.docId(location));
-      if (queryable != null && !Location.isDeleted(location)) {
+      if (queryable != null && (keepsTombstones || !Location.isDeleted(location))) {
         queryable.add(Location.docId(location));
       }
     }

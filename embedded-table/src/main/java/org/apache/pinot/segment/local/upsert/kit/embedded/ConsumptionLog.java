@@ -5,10 +5,13 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.StateHead;
 import org.apache.pinot.segment.local.utils.HashUtils;
 import org.apache.pinot.segment.local.utils.TableConfigUtils;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.data.readers.PrimaryKey;
 
@@ -57,6 +60,15 @@ final class ConsumptionLog {
       lastWinners.put(HashUtils.hashPrimaryKey(key, context.getHashFunction()), docId);
     }
     lastWinners.values().forEach(kept::set);
+    segment.getSegmentMetadata().getSchema().getAllFieldSpecs().stream()
+        .filter(field -> field.getDataType() == DataType.BYTES && field.isSingleValueField())
+        .forEach(
+            field ->
+                IntStream.range(0, rows)
+                    .filter(
+                        docId ->
+                            StateHead.of(segment.getValue(docId, field.getName())).pageName != 0)
+                    .forEach(kept::set));
     return kept;
   }
 }

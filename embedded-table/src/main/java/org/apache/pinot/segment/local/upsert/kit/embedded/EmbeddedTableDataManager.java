@@ -37,9 +37,11 @@ import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.index.metadata.SegmentMetadataImpl;
 import org.apache.pinot.spi.config.instance.InstanceDataManagerConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -47,6 +49,7 @@ import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -148,6 +151,15 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
   /** Makes segments by the current table config and schema. */
   public SegmentFactory segments() {
     return segments;
+  }
+
+  /** The rows that are valid only because they hold their keys' histories. */
+  MutableRoaringBitmap keptPagesOf(IndexSegment segment) {
+    return isUpsertOnKit()
+        ? ((OffHeapPartitionUpsertMetadataManager) partitionManager())
+            .partition()
+            .keptPagesOf(segment)
+        : new MutableRoaringBitmap();
   }
 
   boolean isUpsertOnKit() {

@@ -74,7 +74,11 @@ final class RowReader {
     try {
       for (IndexSegment segment : segmentsOf(held)) {
         ThreadSafeMutableRoaringBitmap valid = segment.getValidDocIds();
-        read(segment, valid == null ? null : valid.getMutableRoaringBitmap(), values, found::add);
+        MutableRoaringBitmap docs = valid == null ? null : valid.getMutableRoaringBitmap();
+        if (docs != null) {
+          docs.andNot(table.keptPagesOf(segment));
+        }
+        read(segment, docs, values, found::add);
       }
     } finally {
       held.forEach(table::releaseSegment);

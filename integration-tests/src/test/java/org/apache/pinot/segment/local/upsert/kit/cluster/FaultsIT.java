@@ -102,7 +102,7 @@ class FaultsIT extends ClusterSuite {
   void serversAreKilledDuringConsumptionCommitAndStartUp() {
     Topic topic = topicWithEveryKindOfTable("killed", 1000);
     Random random = new Random(SEED);
-    Events events = new Events(SEED, 2000);
+    Events events = new Events(SEED, 2000).withHotKeys();
     Topic expiring = topicWithTtlTables("fading");
     Events drifting = new Events(SEED, DRIFTING_KEYS).drifting();
     topic.send(events.next(1500));

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Features that remove rows or keys. One restart at the end checks the tables of all of them. */
 class StorageIT extends ClusterSuite {
@@ -177,25 +178,7 @@ class StorageIT extends ClusterSuite {
   void aMinionTaskRemovesSupersededRows(String task, boolean consistentDeletes) {
     Topic topic = topic((task.equals(COMPACTION) ? "compacted_" : "merged_") + consistentDeletes);
     TableSpec spec =
-        topic
-            .table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES)
-            .commitEvery(200)
-            .upsert("snapshot", "ENABLE")
-            .set(
-                "/task/taskTypeConfigsMap",
-                task,
-                Map.of(
-                    "bufferTimePeriod",
-                    "0d",
-                    "invalidRecordsThresholdCount",
-                    "1",
-                    "tableMaxNumTasks",
-                    "10",
-                    "minNumSegmentsPerTask",
-                    "3"));
-    // A lagging replica can load a later segment before it builds this one, whose superseded rows
-    // then differ. The tasks refuse a segment whose CRC differs between replicas.
-    spec.set("/segmentsConfig/completionConfig", "completionMode", "DOWNLOAD");
+        withTask(topic.table("t", consistentDeletes ? Merging.PARTIAL : Merging.RULES), task);
     if (consistentDeletes) {
       spec.upsert("enableDeletedKeysCompactionConsistency", true)
           .upsert("deletedKeysTTL", Events.TICK);
@@ -214,6 +197,7 @@ class StorageIT extends ClusterSuite {
     // Of 600 rows, 400 are live and 50 are tombstones.
     int keys =
         task.equals(COMPACTION)
+                && consistentDeletes
                 && !cluster.servers().get(0).release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)
             ? 400
             : 450;
@@ -239,6 +223,64 @@ class StorageIT extends ClusterSuite {
     table.awaitModel();
     table.awaitKeyCount(consistentDeletes ? 400 : keys);
     checkAgainAfterRestart(topic, events);
+  }
+
+  @Execution(CONCURRENT)
+  @ParameterizedTest
+  @ValueSource(strings = {COMPACTION, "UpsertCompactMergeTask"})
+  void aBusyKeysEventsCountOnceAfterAMinionTask(String task) {
+    Topic topic = topic(task.equals(COMPACTION) ? "busy_compacted" : "busy_merged");
+    Table table = withTask(topic.table("t", Merging.RULES), task).create();
+    Events events = new Events(45, 3).withoutDeletes().withHotKeys();
+    topic.send(events.next(600));
+    table.segments().awaitCommitted(3);
+    table.awaitModel();
+    Set<String> originals = table.segments().committed();
+
+    if (task.equals(COMPACTION)) {
+      runUntil(task, table, () -> table.storedRows() < 100);
+    } else {
+      runUntil(
+          task,
+          table,
+          () ->
+              table.segments().committed().stream()
+                  .anyMatch(segment -> segment.startsWith("compacted__")));
+      topic.send(events.update(100, 300));
+      runUntil(task, table, () -> Collections.disjoint(table.segments().committed(), originals));
+    }
+    Runnable resending =
+        () -> {
+          topic.send(List.copyOf(topic.history().subList(0, 600)));
+          topic.send(events.next(100));
+          table.awaitModel();
+          for (Server server : cluster.servers()) {
+            assertThat(
+                    server.jmx().gauges("upsertKitLateEventsUnverifiable." + table.nameWithType()))
+                .containsExactly(0L);
+          }
+        };
+    resending.run();
+    afterRestart.add(resending);
+  }
+
+  private static TableSpec withTask(TableSpec spec, String task) {
+    Map<String, String> config =
+        Map.of(
+            "bufferTimePeriod",
+            "0d",
+            "invalidRecordsThresholdCount",
+            "1",
+            "tableMaxNumTasks",
+            "10",
+            "minNumSegmentsPerTask",
+            "3");
+    // A lagging replica can load a later segment before it builds this one, whose superseded rows
+    // then differ. The tasks refuse a segment whose CRC differs between replicas.
+    return spec.commitEvery(200)
+        .upsert("snapshot", "ENABLE")
+        .set("/task/taskTypeConfigsMap", task, config)
+        .set("/segmentsConfig/completionConfig", "completionMode", "DOWNLOAD");
   }
 
   /** Keeps the replicas in step, since a sweep meets only the keys that its replica has by then. */

@@ -91,6 +91,7 @@ class CasesTest {
       }
       if (history.at("/upsertConfig/mode").asText().equals("PARTIAL")
           && !file.getParent().endsWith("server")) {
+        table.commit();
         table.restart(List.of(), definition.stock());
       }
       assertRows(table, lastExpected, history);

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.PlainTable.Change;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 
 /** A random config for the simulation, and changes to its keys. */
 final class DrawnTable {
   private static final int ACTIVE_KEYS = 6;
+  private static final String HOT_KEY = "hot";
 
   final TestTable definition;
   final boolean offline;
@@ -21,14 +21,15 @@ final class DrawnTable {
   final boolean mergesLateEvents;
   final boolean hasState;
   final boolean hasEventIds;
-  final boolean followsLatest;
+  final boolean hasNumberedIds;
   final boolean retracts;
-  final Deletes deleteMode;
+  final boolean fences;
   final int metadataTtl;
   final int deletedKeysTtl;
 
   private final Random random;
   private final boolean deletes;
+  private final boolean dropsLateEvents;
   private final List<Change> sent = new ArrayList<>();
   private long clock = 1000;
   private int serial;
@@ -42,12 +43,13 @@ final class DrawnTable {
     deletedKeysTtl = deletes && chance(3) ? 12 : 0;
     compacts = !offline && chance(3);
     spills = chance(5);
-    mergesLateEvents = partial && metadataTtl == 0 && chance(2);
+    dropsLateEvents = !offline && chance(8);
     hasState = partial && metadataTtl == 0 && !chance(4);
     hasEventIds = hasState && !chance(4);
-    followsLatest = hasState && chance(2);
+    hasNumberedIds = hasEventIds && chance(2);
+    mergesLateEvents = partial && metadataTtl == 0 && !dropsLateEvents && !chance(hasState ? 5 : 2);
     retracts = partial && chance(2);
-    deleteMode = hasState && deletes ? Deletes.values()[random.nextInt(3)] : Deletes.PLAIN;
+    fences = hasState && deletes;
     definition =
         new TestTable(
                 partial ? "PARTIAL" : "FULL",
@@ -57,48 +59,47 @@ final class DrawnTable {
                 "text STRING",
                 "gone BOOLEAN",
                 "back BOOLEAN",
-                "serial INT")
+                "serial INT",
+                "tag STRING")
             .server("kit.index.seed", random.nextLong())
             .upsert("metadataTTL", metadataTtl)
             .upsert("deletedKeysTTL", deletedKeysTtl)
             .upsert("enableCommitTimeCompaction", compacts);
     chooseMerging();
-    chooseFeatures();
-    if (spills) {
-      definition
-          .setting("index.maxMemory", "0")
-          .setting("index.spillDir", spillDirectory.toString());
-    }
+    chooseFeatures(spillDirectory);
   }
 
   private void chooseMerging() {
     if (partial) {
       definition.upsert("partialUpsertStrategies", Map.of("n", "INCREMENT"));
     }
-    if (mergesLateEvents) {
-      definition.setting("lateEvents", "merge");
+    if (mergesLateEvents != (hasEventIds && !dropsLateEvents)) {
+      definition.setting("lateEvents", mergesLateEvents ? "merge" : "skip");
     }
     if (hasState) {
       definition.column("state BYTES").setting("stateColumn", "state");
     }
     if (hasEventIds) {
-      definition.setting("eventId.column", "serial");
-    }
-    if (followsLatest) {
-      definition.setting("merge.text", "latest");
+      definition.setting("eventId.column", hasNumberedIds ? "serial" : "tag");
+      definition.setting("eventId.keep", "" + (1 + random.nextInt(4)));
     }
     if (retracts) {
       definition.setting("retractIf", "back");
     }
-    if (deleteMode != Deletes.PLAIN) {
-      definition.setting("deletes", deleteMode.name());
+    if (fences && chance(2)) {
+      definition.setting("deletes", "erase");
     }
     if (deletes) {
       definition.upsert("deleteRecordColumn", "gone");
     }
   }
 
-  private void chooseFeatures() {
+  private void chooseFeatures(Path spillDirectory) {
+    if (spills) {
+      definition
+          .setting("index.maxMemory", "0")
+          .setting("index.spillDir", spillDirectory.toString());
+    }
     if (offline) {
       definition.offline();
     }
@@ -109,11 +110,10 @@ final class DrawnTable {
           .upsert("snapshot", "ENABLE")
           .upsert("preload", !countsSegments && chance(2) ? "ENABLE" : "DISABLE");
     }
-    if (chance(2)) {
+    if (!dropsLateEvents && chance(2)) {
       definition.upsert("consistencyMode", chance(2) ? "SYNC" : "SNAPSHOT");
-    } else if (!offline && !mergesLateEvents && chance(4)) {
-      definition.upsert("dropOutOfOrderRecord", true);
     }
+    definition.upsert("dropOutOfOrderRecord", dropsLateEvents);
     List<String> raw = new ArrayList<>(chance(3) ? List.of("id", "ts", "text") : List.of());
     if (hasState) {
       raw.add("state");
@@ -128,13 +128,21 @@ final class DrawnTable {
     return metadataTtl > 0 || deletedKeysTtl > 0;
   }
 
-  /** Mostly on time, often a tie, sometimes late or sent again. Keys fall silent as time passes. */
+  /**
+   * Mostly on time, often a tie, sometimes late or sent again. Keys fall silent as time passes, but
+   * for a hot one, which also gets backfills.
+   */
   Change event() {
     if (!sent.isEmpty() && chance(10)) {
-      return sent.get(sent.size() - 1 - random.nextInt(Math.min(sent.size(), 5)));
+      return sent.get(
+          sent.size()
+              - 1
+              - random.nextInt(Math.min(sent.size(), hasState && chance(2) ? 1000 : 5)));
     }
     clock += chance(40) ? 30 : random.nextInt(3);
-    sent.add(change(activeKey(), clock - (chance(4) ? random.nextInt(8) : 0)));
+    boolean isHot = hasState && chance(2);
+    int lateness = chance(4) ? random.nextInt(isHot && chance(2) ? 100 : 8) : 0;
+    sent.add(change(isHot ? HOT_KEY : activeKey(), clock - lateness));
     return Iterables.getLast(sent);
   }
 
@@ -172,7 +180,7 @@ final class DrawnTable {
         ts,
         serial,
         chance(3) ? null : id + "/" + serial,
-        deletes && chance(5),
+        deletes && chance(id.equals(HOT_KEY) ? 12 : 5),
         retracts && chance(5),
         serial);
   }

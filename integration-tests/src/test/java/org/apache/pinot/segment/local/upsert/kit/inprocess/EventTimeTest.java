@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The row is what delivery in order and exactly once would have given. */
 class EventTimeTest {
-  /** Fewer places than the 100 ids that a row keeps. */
+
   private static final int DELAY = 40;
 
   @TempDir Path directory;
@@ -47,15 +47,17 @@ class EventTimeTest {
             .layout(seed)
             .upsert("enableCommitTimeCompaction", random.nextBoolean())
             .upsert("consistencyMode", pick("NONE", "SYNC", "SNAPSHOT"));
+    definition.setting("eventId.keep", pick("3", "100"));
     if (timeType.equals("DOUBLE") || timeType.equals("BIG_DECIMAL")) {
       definition.indexing("sortedColumn", List.of("id"));
     }
     List<List<Map<String, Object>>> keys = new ArrayList<>(List.of(history("busy", 2000)));
     IntStream.range(0, 20).forEach(key -> keys.add(history("k" + key, 1 + random.nextInt(DELAY))));
+    List<List<Map<String, Object>>> arrivals = keys.stream().map(this::deliver).toList();
     List<String> expected =
         TestTable.sorted(
-            keys.stream().flatMap(events -> InOrderModel.rowOf(events).stream()).toList());
-    List<Map<String, Object>> delivered = interleave(keys.stream().map(this::deliver).toList());
+            arrivals.stream().flatMap(events -> InOrderModel.rowOf(events).stream()).toList());
+    List<Map<String, Object>> delivered = interleave(arrivals);
 
     try (EmbeddedTable table = definition.open(directory)) {
       for (Map<String, Object> event : delivered) {
@@ -124,21 +126,19 @@ class EventTimeTest {
               "at", random.nextInt(50),
               "price", sometimes(3, 10 + random.nextInt(90)),
               "clear", sometimes(15, List.of("email", "pages")),
-              "gone", sometimes(length, true)));
+              "gone", sometimes(1 + length / 3, true)));
     }
     return events;
   }
 
-  /**
-   * Delays and repeats events. A late delete is the named exception, so no newer event overtakes
-   * one. Numbered events may be any number of places late.
-   */
+  /** Delays and repeats events, deletes too, and may send the older part as a backfill. */
   private List<Map<String, Object>> deliver(List<Map<String, Object>> events) {
     List<Map.Entry<Double, Map<String, Object>>> arrivals = new ArrayList<>();
+    int backfilled = random.nextBoolean() ? random.nextInt(events.size()) : 0;
     for (int i = 0; i < events.size(); i++) {
       Map<String, Object> event = events.get(i);
-      int delay = numbered && random.nextInt(100) == 0 ? events.size() : DELAY;
-      double first = i + (event.containsKey("gone") ? 0 : random.nextDouble() * delay);
+      int delay = random.nextInt(event.containsKey("gone") ? 2 : 30) == 0 ? events.size() : DELAY;
+      double first = i + random.nextDouble() * delay + (i < backfilled ? events.size() : 0);
       arrivals.add(Map.entry(first, event));
       if (random.nextInt(3) == 0) {
         arrivals.add(Map.entry(first + random.nextInt(pick(DELAY, events.size())), event));

@@ -71,15 +71,21 @@ class FutureLimitTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"dedup", "FULL"})
-  void withoutTheLimitItExpiresEveryKey(String kind) {
+  @CsvSource({"dedup, 2", "dedup, 200000", "FULL, 2", "PARTIAL, 200000"})
+  void withNoSettingATimeAheadOfTheClockExpiresNoKey(String kind, int hoursAhead) {
+    long now = System.currentTimeMillis();
     try (EmbeddedTable table = table(kind).open(directory)) {
-      send(table, "id", "a", "ts", NOW);
-      send(table, "id", "far", "ts", FAR);
+      send(table, "id", "old", "ts", now - 2 * HOUR);
+      send(table, "id", "a", "ts", now);
+      send(table, "id", "far", "ts", now + hoursAhead * HOUR);
+      assertThat(statsOf(table).eventsPastFutureLimit()).isOne();
       table.commit();
-      send(table, "id", "a", "ts", NOW);
+      table.restart();
+      send(table, "id", "a", "ts", now);
+      send(table, "id", "old", "ts", now);
 
-      assertThat(rowsOf(table, "a")).isEqualTo(2);
+      assertThat(rowsOf(table, "a")).isOne();
+      assertThat(rowsOf(table, "old")).isEqualTo(2);
     }
   }
 
@@ -102,14 +108,15 @@ class FutureLimitTest {
     }
   }
 
-  @Test
-  void settingItMendsADedupTableThatHasMetSuchAnEvent() {
-    try (EmbeddedTable table = table("dedup").open(directory)) {
+  @ParameterizedTest
+  @ValueSource(strings = {"dedup", "FULL"})
+  void aWatermarkThatWasSpoiltHeals(String kind) {
+    try (EmbeddedTable table = table(kind).setting("ttl.futureLimit", "30000d").open(directory)) {
       send(table, "id", "a", "ts", NOW);
       send(table, "id", "far", "ts", Instant.now().plus(Duration.ofDays(900)).toEpochMilli());
       table.commit();
-
-      table.restart(List.of(), table("dedup").setting("ttl.futureLimit", "1d").kit());
+      assertThat(table.keyCount()).isOne();
+      table.restart(List.of(), table(kind).kit());
       send(table, "id", "a", "ts", NOW);
 
       assertThat(rowsOf(table, "a")).isOne();

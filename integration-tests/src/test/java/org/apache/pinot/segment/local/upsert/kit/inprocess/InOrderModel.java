@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
-/** The row that a key's events give when they are sorted by time and folded, each once. */
+/** The row that a key's events give when they are put in order and folded, each once. */
 final class InOrderModel {
   private InOrderModel() {}
 
@@ -41,12 +42,10 @@ final class InOrderModel {
         .upsert("deleteRecordColumn", "gone")
         .indexing("noDictionaryColumns", List.of("state"))
         .setting("stateColumn", "state")
-        .setting("lateEvents", "merge")
         .setting("deletes", deletes)
         .setting("eventId.column", "event")
         .setting("retractIf", "refund")
         .setting("clearListColumn", "clear")
-        .setting("merge.*", "latest")
         .setting("input.total", "amount * 3")
         .setting("merge.total", "increment")
         .setting("input.count", "1")
@@ -72,8 +71,16 @@ final class InOrderModel {
     return Integer.parseInt(event.get("v").toString());
   }
 
-  /** Empty if the key ends deleted. A delete or a clear wins a tie. */
-  static Optional<Map<String, Object>> rowOf(List<Map<String, Object>> events) {
+  /** Takes the events as they arrived. Empty if the key ends deleted. */
+  static Optional<Map<String, Object>> rowOf(List<Map<String, Object>> arrived) {
+    List<Map<String, Object>> events =
+        arrived.stream()
+            .distinct()
+            .sorted(
+                Comparator.comparingInt(InOrderModel::timeOf)
+                    .thenComparingInt(
+                        event -> event.get("event") instanceof Integer number ? number : 0))
+            .toList();
     List<Map<String, Object>> live = after(events, event -> event.containsKey("gone"));
     if (live.isEmpty()) {
       return Optional.empty();
@@ -107,26 +114,21 @@ final class InOrderModel {
 
   private static List<Map<String, Object>> after(
       List<Map<String, Object>> events, Predicate<Map<String, Object>> ends) {
-    int end = events.stream().filter(ends).mapToInt(InOrderModel::timeOf).max().orElse(-1);
-    return events.stream().filter(event -> timeOf(event) > end).toList();
+    int end = Iterables.indexOf(Lists.reverse(events), ends::test);
+    return end < 0 ? events : events.subList(events.size() - end, events.size());
   }
 
-  /** All values of one column have the same width, so their text has their order. */
   private static List<String> inOrder(
       List<Map<String, Object>> events, String column, String time) {
     return events.stream()
         .filter(event -> event.containsKey(column))
+        .sorted(Comparator.comparingInt(event -> Integer.parseInt(event.get(time).toString())))
         .flatMap(
             event ->
-                (event.get(column) instanceof List<?> list
-                        ? list.stream()
-                        : Stream.of(event.get(column)))
-                    .map(
-                        value ->
-                            Map.entry(
-                                Integer.parseInt(event.get(time).toString()), value.toString())))
-        .sorted(Map.Entry.<Integer, String>comparingByKey().thenComparing(Map.Entry::getValue))
-        .map(Map.Entry::getValue)
+                event.get(column) instanceof List<?> list
+                    ? list.stream()
+                    : Stream.of(event.get(column)))
+        .map(Object::toString)
         .toList();
   }
 

@@ -5,7 +5,6 @@ import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 
 /**
  * What a table must hold, worked out with lists: a key shows the best of all its rows. It knows no
@@ -26,7 +24,22 @@ final class PlainTable {
   record Change(String id, long ts, long n, String text, boolean gone, boolean back, int serial) {
     Map<String, Object> columns() {
       return row(
-          "id", id, "ts", ts, "n", n, "text", text, "gone", gone, "back", back, "serial", serial);
+          "id",
+          id,
+          "ts",
+          ts,
+          "n",
+          n,
+          "text",
+          text,
+          "gone",
+          gone,
+          "back",
+          back,
+          "serial",
+          serial,
+          "tag",
+          "e" + serial);
     }
 
     String shown() {
@@ -38,20 +51,8 @@ final class PlainTable {
     }
   }
 
-  /**
-   * What a row remembers: its events' ids, the time up to which it may hold others, its key's
-   * newest delete, and when its text was set.
-   */
-  private record Memory(Set<Integer> seen, long unsureUpTo, long deletedAt, long textAt) {
-    static final long NEVER = Long.MIN_VALUE;
-
-    static Memory ofUpload(Change row) {
-      return new Memory(Set.of(), row.ts, row.gone ? row.ts : NEVER, row.ts);
-    }
-  }
-
   /** {@code event} is a row's place among its segment's events. */
-  private record Row(Change values, Memory memory, String segment, long created, int event) {}
+  private record Row(Change values, KeyHistory history, String segment, long created, int event) {}
 
   private static final Comparator<Row> RANK =
       Comparator.<Row>comparingLong(row -> row.values.ts)
@@ -111,7 +112,7 @@ final class PlainTable {
       if (stored != null && mayHaveExpired(stored) && change.ts >= stored.values.ts) {
         unjudged.add(change.id);
       }
-      add(new Row(change, Memory.ofUpload(change), name, created, i));
+      add(new Row(change, KeyHistory.ofUpload(table, change), name, created, i));
       highestUpload = Math.max(highestUpload, change.ts);
     }
   }
@@ -120,7 +121,11 @@ final class PlainTable {
   void drop(String name) {
     for (String id : rows.keySet()) {
       Row committed = best(id, row -> !row.segment.equals(consuming));
-      if (committed != null && committed.segment.equals(name)) {
+      boolean mayLosePages =
+          table.hasState
+              && rows.get(id).size() > 1
+              && best(id, row -> row.segment.equals(name)) != null;
+      if (mayLosePages || (committed != null && committed.segment.equals(name))) {
         unjudged.add(id);
       }
     }
@@ -135,7 +140,7 @@ final class PlainTable {
     everStored.add(event.shown());
     // A late event that must leave no trace is stored without its values.
     everStored.add(Change.shown(event.id, event.ts, null, null));
-    Row row = table.partial ? merged(stored, event) : consumed(event, Memory.ofUpload(event));
+    Row row = table.partial ? merged(stored, event) : consumed(event, null);
     if (row != null) {
       add(row);
     }
@@ -144,54 +149,35 @@ final class PlainTable {
 
   /** Null if the event leaves no row that could win. */
   private Row merged(Row stored, Change event) {
-    if (stored == null) {
-      return applied(null, new Memory(Set.of(), Memory.NEVER, Memory.NEVER, Memory.NEVER), event);
-    }
-    Change old = stored.values;
-    Memory memory = stored.memory;
-    boolean fences = table.deleteMode != Deletes.PLAIN;
-    boolean late = event.ts < old.ts;
-    if (event.ts <= old.ts && stored.created > consumingSince) {
+    Change old = stored == null ? null : stored.values;
+    boolean late = old != null && event.ts < old.ts;
+    if (old != null && event.ts <= old.ts && stored.created > consumingSince) {
       return null;
-    } else if ((table.hasEventIds && memory.seen.contains(event.serial))
-        || (table.hasEventIds && !event.gone && event.ts <= memory.unsureUpTo)
-        || (fences && event.ts <= memory.deletedAt)) {
-      return late ? null : consumed(old, memory);
+    } else if (late
+        && !(event.gone ? table.fences : table.mergesLateEvents && (table.fences || !old.gone))) {
+      return null;
+    } else if (!table.hasState) {
+      return consumed(event.gone ? event : byArrival(old, event, late), null);
     }
-    boolean takesLate = event.gone ? fences : table.mergesLateEvents && (fences || !old.gone);
-    return late && !takesLate ? null : applied(old, memory, event);
+    KeyHistory history = stored == null ? new KeyHistory(table) : stored.history;
+    if (!history.takes(event)) {
+      return late ? null : consumed(old, history);
+    }
+    KeyHistory next = history.with(event);
+    return consumed(next.row(), next);
   }
 
-  private Row applied(Change old, Memory memory, Change event) {
-    Set<Integer> seen = Sets.union(memory.seen, Set.of(event.serial)).immutableCopy();
-    long ts = old == null ? event.ts : Math.max(old.ts, event.ts);
-    boolean late = event.ts < ts;
-    if (event.gone) {
-      return consumed(
-          late && table.deleteMode == Deletes.FENCE
-              ? old
-              : new Change(event.id, ts, event.n, event.text, true, false, 0),
-          new Memory(seen, memory.unsureUpTo, event.ts, memory.textAt));
-    }
+  private static Change byArrival(Change old, Change event, boolean late) {
     boolean first = old == null || old.gone;
     long n = (first ? 0 : old.n) + (event.back ? -event.n : event.n);
     String text = first ? null : old.text;
-    boolean setsText =
-        !event.back && event.text != null && (text == null || replaces(event, text, memory, late));
-    return consumed(
-        new Change(event.id, ts, n, setsText ? event.text : text, false, false, 0),
-        new Memory(seen, memory.unsureUpTo, memory.deletedAt, setsText ? event.ts : memory.textAt));
+    boolean setsText = !event.back && event.text != null && (text == null || !late);
+    return new Change(
+        event.id, late ? old.ts : event.ts, n, setsText ? event.text : text, false, false, 0);
   }
 
-  private boolean replaces(Change event, String text, Memory memory, boolean late) {
-    if (!table.followsLatest) {
-      return !late;
-    }
-    return event.ts == memory.textAt ? event.text.compareTo(text) > 0 : event.ts > memory.textAt;
-  }
-
-  private Row consumed(Change values, Memory memory) {
-    return new Row(values, memory, consuming, consumingSince, uncommitted.size());
+  private Row consumed(Change values, KeyHistory history) {
+    return new Row(values, history, consuming, consumingSince, uncommitted.size());
   }
 
   private void add(Row row) {

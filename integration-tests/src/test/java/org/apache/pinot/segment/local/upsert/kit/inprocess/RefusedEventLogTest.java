@@ -124,10 +124,12 @@ class RefusedEventLogTest {
             .column("state BYTES")
             .indexing("noDictionaryColumns", List.of("state"))
             .setting("stateColumn", "state")
-            .setting("eventId.column", "event")
-            .setting("eventId.keep", "1")
-            .setting("lateEvents", "merge");
+            .setting("eventId.column", "event");
     try (EmbeddedTable table = definition.open(directory)) {
+      table.upload(
+          table.uploadedName("old"),
+          List.of(row("id", "k", "ts", 1, "n", 10)),
+          table.creationTimeMs(0) - 1);
       for (int time : new int[] {2, 3, 4, 4, 1}) {
         send(table, "id", "k", "ts", time, "n", 10, "event", "e" + time);
       }

@@ -11,16 +11,16 @@ public enum MergeOutcome {
   LATE_MERGED,
   /** A late event changes nothing. */
   LATE_SKIPPED,
-  /** The event changes nothing, because the row has forgotten too much to rule out a repeat. */
+  /** The event changes nothing, because its key lacks the history that would rule out a repeat. */
   LATE_UNVERIFIABLE,
   /** The event's id was seen before. */
   DUPLICATE,
   /** {@code mergeIf} said no. */
   CONDITION_FAILED,
-  /** The event is at or before the key's newest delete, and changes nothing. */
+  /** The event is before the key's newest delete, and changes nothing. */
   FENCED,
-  /** A late delete moved the fence. The row keeps its values, older ones included. */
+  /** A late delete met a key that lacks part of its history, so some older values may stay. */
   LATE_DELETE_FENCED,
-  /** A late delete erased the row, newer values included. */
+  /** A late delete took back what came before it, and nothing newer. */
   LATE_DELETE_ERASED
 }

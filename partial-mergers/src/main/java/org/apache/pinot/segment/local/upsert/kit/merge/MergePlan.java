@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
@@ -50,6 +51,11 @@ public abstract class MergePlan {
 
   /** What it keeps in the state column, if it has one. */
   public abstract Optional<StateLayout> state();
+
+  /** How far ahead of the clock an event's time may be; empty if there is no limit. */
+  public Optional<Duration> maxTimeAhead() {
+    return Optional.empty();
+  }
 
   /** What is allowed but likely to disappoint. */
   public abstract List<SettingProblem> warnings();

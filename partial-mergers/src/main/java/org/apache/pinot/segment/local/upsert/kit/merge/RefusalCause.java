@@ -12,5 +12,6 @@ public enum RefusalCause {
   RULE_FAILED,
   LOSES_TIE,
   TOO_MANY_IDS,
-  CANNOT_RETRACT
+  CANNOT_RETRACT,
+  TOO_FAR_AHEAD
 }

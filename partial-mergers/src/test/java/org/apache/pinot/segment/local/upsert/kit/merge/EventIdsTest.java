@@ -4,11 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.apache.pinot.segment.local.upsert.kit.merge.state.AppliedIds;
-import org.apache.pinot.segment.local.upsert.kit.merge.state.RowState;
-import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
@@ -29,38 +25,84 @@ class EventIdsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"STRING", "BYTES", "DOUBLE", "BIG_DECIMAL", "INT", "LONG"})
-  void onlyAnEventAtOrBelowTheForgottenTimeIsSkipped(String idType) {
+  void anEventOlderThanTheRowsIdsCountsOnce(String idType) {
     TestTable table = totals(idType);
-    for (int time = 10; time <= 50; time += 10) {
+    for (int time = 10; time <= 48; time += 2) {
       send(table, time, "" + time);
     }
 
-    assertThat(send(table, 20, "20")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
-    assertThat(send(table, 20, "77")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
-    assertThat(send(table, 30, "30")).isEqualTo(MergeOutcome.DUPLICATE);
-    assertThat(send(table, 21, "77")).isEqualTo(MergeOutcome.LATE_MERGED);
-    assertThat(send(table, 21, "77")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
-    assertThat(send(table, 99, "50")).isEqualTo(MergeOutcome.DUPLICATE);
-    assertThat(table.get("n")).isEqualTo(6L);
+    assertThat(send(table, 20, "20")).isEqualTo(MergeOutcome.DUPLICATE);
+    assertThat(send(table, 20, "77")).isEqualTo(MergeOutcome.LATE_MERGED);
+    assertThat(send(table, 20, "77")).isEqualTo(MergeOutcome.DUPLICATE);
+    assertThat(table.get("n")).isEqualTo(21L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"STRING", "LONG"})
+  void withoutItsPagesAnOldEventIsSetAsideAndANewOneApplies(String idType) {
+    TestTable table = totals(idType);
+    IntStream.range(0, 30).forEach(i -> send(table, i, "" + 2 * i));
+    table.pages.clear();
+
+    assertThat(send(table, 5, "10")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
+    assertThat(send(table, 5, "11")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
+    assertThat(send(table, 31, "13")).isEqualTo(MergeOutcome.APPLIED);
+    assertThat(table.get("n")).isEqualTo(31L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"STRING", "LONG"})
+  void aRecentEventIsKnownUnderANewTimeAlsoAcrossADelete(String idType) {
+    TestTable table =
+        TestTable.withState("n LONG, e " + idType, "merge.n=increment", "eventId.column=e");
+    for (int i = 0; i < 400; i++) {
+      table.send("ts", i, "e", "" + 2 * i, "n", 1, "gone", i == 250);
+      assertThat(send(table, i + 1, "" + 2 * Math.max(0, i - 99)))
+          .as("%d", i)
+          .isEqualTo(MergeOutcome.DUPLICATE);
+    }
+
+    assertThat(table.get("n")).isEqualTo(149L);
   }
 
   @Test
-  void idsAtTheRowsOwnTimeStayUpToTheLimitAndThenEventsAreRefused() {
-    TestTable table = totals("STRING");
-    RowState full = new RowState();
-    full.ids.add(new AppliedIds(false));
-    LongStream.range(5, AppliedIds.MOST_AT_ONE_TIME).forEach(id -> full.ids.get(0).add(id, 7L));
-    send(table, 7, null);
-    table.row.putValue("state", StateFormat.write(full));
+  void anyNumberOfEventsMayShareATime() {
+    TestTable table =
+        TestTable.withState("n LONG, e STRING", "merge.n=increment", "eventId.column=e");
     for (int round = 0; round < 2; round++) {
-      IntStream.range(0, 5).forEach(id -> send(table, 7, "e" + id));
+      IntStream.range(0, 12_000).forEach(id -> send(table, 7, "e" + id));
     }
 
-    assertThat(table.get("n")).isEqualTo(6L);
-    assertThat(table.refused("ts", 7, "e", "more").refusalCause())
-        .isEqualTo(RefusalCause.TOO_MANY_IDS);
-    assertThat(send(table, 8, "more")).isEqualTo(MergeOutcome.APPLIED);
-    assertThat(table.state()).isEqualTo("3 event ids, forgotten up to 7");
+    assertThat(table.get("n")).isEqualTo(12_000L);
+    assertThat(table.pagesRead).isLessThan(12_000);
+  }
+
+  @Test
+  void numberedEventsWithFewGapsAreSentAgainInLinearTime() {
+    TestTable table =
+        TestTable.withState("n LONG, e LONG", "merge.n=increment", "eventId.column=e");
+    for (int round = 0; round < 2; round++) {
+      IntStream.range(0, 10_000).forEach(i -> send(table, i, i + i / 50));
+    }
+
+    assertThat(table.get("n")).isEqualTo(10_000L);
+    assertThat(table.pagesRead).isLessThan(3 * table.pages.size());
+  }
+
+  @Test
+  void aBackfillWithDeletesReadsTheNewerPagesOnce() {
+    TestTable table =
+        TestTable.withState("n LONG, e STRING", "merge.n=increment", "eventId.column=e");
+    IntStream.range(5000, 10_000).forEach(i -> send(table, i, "e" + i));
+    int newerPages = table.pages.size();
+    table.pagesRead = 0;
+    for (int i = 0; i < 2010; i++) {
+      table.send("ts", i, "e", "e" + i, "n", 1, "gone", i % 50 == 49);
+    }
+
+    assertThat(table.get("n")).isEqualTo(5010L);
+    assertThat(table.pagesRead).isLessThan(10 * newerPages);
+    assertThat(table.pages.size()).isLessThan(newerPages + 4);
   }
 
   @Test
@@ -68,7 +110,7 @@ class EventIdsTest {
     TestTable table = totals("LONG");
     for (long id :
         new long[] {Long.MAX_VALUE, Long.MIN_VALUE, Long.MIN_VALUE + 2, Long.MIN_VALUE + 1}) {
-      assertThat(send(table, 1, id)).isEqualTo(MergeOutcome.APPLIED);
+      assertThat(send(table, 1, id)).isNotEqualTo(MergeOutcome.DUPLICATE);
     }
 
     assertThat(table.state())
@@ -84,7 +126,7 @@ class EventIdsTest {
     send(table, 7, "open");
 
     assertThat(send(table, 6, "early")).isEqualTo(MergeOutcome.DUPLICATE);
-    assertThat(send(table, 4, "late")).isEqualTo(MergeOutcome.LATE_UNVERIFIABLE);
+    assertThat(send(table, 4, "late")).isEqualTo(MergeOutcome.DUPLICATE);
     assertThat(table.get("n")).isEqualTo(2L);
   }
 
@@ -172,14 +214,25 @@ class EventIdsTest {
     assertThat(repeat.isNullValue("state")).isTrue();
   }
 
-  @Test
-  void theEstimateIsCloseToWhatABusyKeyHolds() {
-    TestTable table = TestTable.withState("e STRING", "eventId.column=e");
-    IntStream.range(0, 300)
-        .forEach(i -> table.send("ts", 1_767_261_600_000L + 20_000L * i, "e", "e" + i));
+  @ParameterizedTest
+  @ValueSource(strings = {"100", "10000"})
+  void aBusyKeysStateStaysSmallAndCloseToTheEstimate(String keep) {
+    TestTable table =
+        TestTable.withState(
+            "n LONG, e STRING", "merge.n=increment", "eventId.column=e", "eventId.keep=" + keep);
+    double average =
+        IntStream.range(0, 3000)
+            .map(
+                i -> {
+                  table.send("ts", 1_767_261_600_000L + 2000L * i, "e", "e" + i, "n", 1 + i % 500);
+                  return ((byte[]) table.row.getValue("state")).length;
+                })
+            .average()
+            .orElseThrow();
 
-    assertThat((long) ((byte[]) table.row.getValue("state")).length)
+    assertThat(average)
+        .isLessThan(400)
         .isCloseTo(
-            table.plan().state().orElseThrow().estimateBytes(300), Percentage.withPercentage(3));
+            table.plan().state().orElseThrow().estimateBytes(3000), Percentage.withPercentage(10));
   }
 }

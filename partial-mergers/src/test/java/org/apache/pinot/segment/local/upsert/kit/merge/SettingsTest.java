@@ -87,7 +87,6 @@ class SettingsTest {
         "sequence.v,w=name;sequence.w=amount # already decided by sequence.v,w",
         "clearListColumn=name # single value",
         IDS + ";transform.e=name # derived after the merge",
-        IDS + ";eventId.keep=10001 # Keep at most 10000",
         IDS + ";merge.state=max # already decided by stateColumn",
         "clearListColumn=nums # multi-value STRING"
       })

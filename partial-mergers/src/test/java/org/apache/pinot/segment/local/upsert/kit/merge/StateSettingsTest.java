@@ -36,7 +36,6 @@ class StateSettingsTest {
         "input.ts=1|comparison column",
         "input.n=1;transform.n=2|already decided by transform.n",
         "input.e=s;eventId.column=e|is the event's id",
-        "eventId.column=e;eventId.keep=10001|Keep at most 10000",
         "merge.j=json_patch(maxBytes=big)|is not a size"
       })
   void aMistakeIsNamed(String settings, String message) {

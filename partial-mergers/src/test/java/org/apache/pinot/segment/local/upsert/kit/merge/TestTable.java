@@ -19,6 +19,9 @@ import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.pinot.segment.local.recordtransformer.RecordTransformerUtils;
 import org.apache.pinot.segment.local.segment.readers.LazyRow;
 import org.apache.pinot.segment.local.upsert.PartialUpsertHandler;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.PagedIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Pages;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.StateHead;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.spi.config.table.FieldConfig;
@@ -43,7 +46,11 @@ import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
  */
 final class TestTable {
   private static final Set<MergeOutcome> CHANGE_THE_ROW =
-      Set.of(MergeOutcome.APPLIED, MergeOutcome.LATE_MERGED, MergeOutcome.LATE_DELETE_ERASED);
+      Set.of(
+          MergeOutcome.APPLIED,
+          MergeOutcome.LATE_MERGED,
+          MergeOutcome.LATE_DELETE_ERASED,
+          MergeOutcome.LATE_DELETE_FENCED);
 
   final Schema schema = new Schema();
   final UpsertConfig upsert = new UpsertConfig(UpsertConfig.Mode.PARTIAL);
@@ -56,6 +63,10 @@ final class TestTable {
 
   GenericRow row;
   final List<String> reads = new ArrayList<>();
+  Map<Long, GenericRow> pages = new HashMap<>();
+  int pagesRead;
+
+  private final PagedIds pagedIds = new PagedIds(new HeapWords());
   private Set<String> rowColumns;
   private boolean hasOtherTablesRow;
   private MergePlan plan;
@@ -111,6 +122,7 @@ final class TestTable {
   /** Takes over another table's row, as after a change of settings. */
   TestTable after(TestTable earlier) {
     row = earlier.row;
+    pages = earlier.pages;
     hasOtherTablesRow = true;
     rowColumns = earlier.rowColumns;
     return this;
@@ -177,7 +189,7 @@ final class TestTable {
     boolean late = isLate(event);
     Map<String, Object> before = plain(event);
     reads.clear();
-    MergeOutcome outcome = merger.merge(event, row == null ? null : new Stored(), late);
+    MergeOutcome outcome = merger.merge(event, row == null ? null : new Stored(row), late);
     if (isLate(event)) {
       assertThat(CHANGE_THE_ROW).doesNotContain(outcome);
       if (plan().state().isEmpty()) {
@@ -194,6 +206,10 @@ final class TestTable {
   }
 
   void store(GenericRow written) {
+    long page = StateHead.of(written.getValue("state")).pageName;
+    if (page != 0) {
+      pages.put(page, written);
+    }
     row = written;
     hasOtherTablesRow = false;
     rowColumns = Set.copyOf(schema.getColumnNames());
@@ -266,7 +282,34 @@ final class TestTable {
     }
   }
 
-  private final class Stored implements StoredRow {
+  private final class Stored implements StoredRow, Pages.Source, Pages {
+    private final GenericRow row;
+
+    Stored(GenericRow row) {
+      this.row = row;
+    }
+
+    @Override
+    public Pages pages() {
+      return this;
+    }
+
+    @Override
+    public StoredRow find(long name) {
+      pagesRead++;
+      return pages.containsKey(name) ? new Stored(pages.get(name)) : null;
+    }
+
+    @Override
+    public void release(long name) {
+      pages.remove(name);
+    }
+
+    @Override
+    public PagedIds ids() {
+      return pagedIds;
+    }
+
     @Override
     public Object value(int column) {
       String name = merger.columns().get(column).getName();

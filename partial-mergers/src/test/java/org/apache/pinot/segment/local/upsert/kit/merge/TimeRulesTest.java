@@ -28,7 +28,7 @@ class TimeRulesTest {
 
   @ParameterizedTest
   @MethodSource("lesserAndGreater")
-  void atEqualTimesTheGreaterValueCountsAsLater(String type, Object lesser, Object greater) {
+  void atEqualTimesTheLaterArrivalCountsAsLater(String type, Object lesser, Object greater) {
     for (List<Object> order : List.of(List.of(lesser, greater), List.of(greater, lesser))) {
       TestTable table =
           TestTable.withState("x " + type + ", y " + type, "merge.x=latest", "merge.y=earliest");
@@ -37,8 +37,8 @@ class TimeRulesTest {
         table.send("ts", 5, "x", given, "y", given);
       }
 
-      assertThat(table.get("x")).isEqualTo(greater);
-      assertThat(table.get("y")).isEqualTo(lesser);
+      assertThat(table.get("x")).isEqualTo(order.get(1));
+      assertThat(table.get("y")).isEqualTo(order.get(0));
     }
   }
 

@@ -128,7 +128,8 @@ final class Feed {
     }
     if (replay.pastFutureLimit() > 0) {
       terminal.note(
-          Text.count(replay.pastFutureLimit(), "event") + " had a time past ttl.futureLimit");
+          Text.count(replay.pastFutureLimit(), "event")
+              + " had a time too far ahead to count toward the TTL");
     }
     if (replay.inexact() > 0) {
       terminal.note(

@@ -13,12 +13,12 @@ final class Outcomes {
           "merged late: it is older than the stored row, and overwrites nothing newer";
       case LATE_SKIPPED -> "skipped: it is older than the stored row";
       case LATE_UNVERIFIABLE ->
-          "skipped: the row has forgotten ids as new as this event, so it may be a repeat";
+          "skipped: the key's history is missing at this time, so it may be a repeat";
       case DUPLICATE -> "skipped: its event id was seen before";
       case CONDITION_FAILED -> "skipped: mergeIf turned it down";
-      case FENCED -> "skipped: it is not newer than the key's newest delete";
-      case LATE_DELETE_FENCED -> "a late delete: the row stays, and older events no longer apply";
-      case LATE_DELETE_ERASED -> "a late delete: it erases the whole row";
+      case FENCED -> "skipped: it is older than the key's newest delete";
+      case LATE_DELETE_FENCED -> "a late delete: history is missing, so older values may stay";
+      case LATE_DELETE_ERASED -> "a late delete: it takes back what came before it";
     };
   }
 
@@ -38,8 +38,8 @@ final class Outcomes {
       case DUPLICATE -> "repeated and ignored";
       case CONDITION_FAILED -> "turned down by mergeIf";
       case FENCED -> "from before a delete and skipped";
-      case LATE_DELETE_FENCED -> "late deletes that left the row";
-      case LATE_DELETE_ERASED -> "late deletes that erased the row";
+      case LATE_DELETE_FENCED -> "late deletes that left older values";
+      case LATE_DELETE_ERASED -> "late deletes that took older values back";
     };
   }
 }

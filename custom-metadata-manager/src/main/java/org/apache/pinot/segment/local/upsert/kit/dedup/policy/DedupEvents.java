@@ -8,6 +8,7 @@ import org.apache.pinot.segment.local.dedup.DedupRecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.comparison.Comparisons;
 import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.expiry.DedupWatermark;
+import org.apache.pinot.segment.local.upsert.kit.expiry.Horizon;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
@@ -37,7 +38,7 @@ public final class DedupEvents {
   private final Comparisons comparisons;
   private final KeyEncoder encoder;
   private final boolean judgesFirst = Feature.DEDUP_JUDGES_FIRST.isPresent();
-  private final double highestTime;
+  private final Horizon horizon;
   private final KeyCursor key;
   private final EncodedKey encoded = new EncodedKey();
   private final ComparisonValue time = new ComparisonValue();
@@ -67,7 +68,7 @@ public final class DedupEvents {
     target = intake.target;
     comparisons = settings.keys.columns.comparisons();
     encoder = settings.keys.columns.newKeyEncoder();
-    highestTime = settings.keys.futureLimit.highestFor(target.creationTime);
+    horizon = new Horizon(settings.keys.futureLimit, target.segment());
     key = store.newCursor();
   }
 
@@ -76,7 +77,7 @@ public final class DedupEvents {
     inHand = event;
     intake.run(judging);
     for (int i = 0; i < listeners.size(); i++) {
-      if (event.getDedupTime() > highestTime) {
+      if (horizon.isAhead(event.getDedupTime())) {
         listeners.get(i).onPastFutureLimit();
       }
       listeners.get(i).onOutcome(isNew ? MergeOutcome.APPLIED : MergeOutcome.DUPLICATE);
@@ -96,14 +97,14 @@ public final class DedupEvents {
     }
     lastRow = Location.NONE;
     read(event);
-    double counted = event.getDedupTime() <= highestTime ? event.getDedupTime() : 0;
+    double given = event.getDedupTime();
     watermarkBeforeLast = watermark.of(target);
-    if (!judgesFirst) {
-      watermark.set(target, Math.max(watermarkBeforeLast, counted));
+    if (!judgesFirst && !horizon.isAhead(given)) {
+      watermark.set(target, Math.max(watermarkBeforeLast, given));
     }
     key.seek(encoded);
     isNew = key.holder() == null || hasExpired();
-    watermark.set(target, Math.max(watermarkBeforeLast, counted));
+    watermark.set(target, Math.max(watermarkBeforeLast, horizon.movesWatermark(given) ? given : 0));
     if (isNew) {
       take(docId, location);
       lastRow = location;

@@ -6,7 +6,6 @@ import java.util.concurrent.CancellationException;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.expiry.DedupWatermark;
-import org.apache.pinot.segment.local.upsert.kit.expiry.FutureLimit;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
@@ -93,7 +92,8 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
   }
 
   private Load load(IndexSegment segment, double timeOfDuplicates) {
-    double counted = settings.ttl > 0 ? highestCounted(segment) : 0;
+    double counted =
+        settings.ttl > 0 ? settings.keys.futureLimit.highestIn(segment, columns, server) : 0;
     return new Load() {
       @Override
       public void enterRows(TrackedSegment loading) {
@@ -107,12 +107,6 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
         watermark.settle(Math.max(counted, timeOfDuplicates));
       }
     };
-  }
-
-  private double highestCounted(IndexSegment segment) {
-    FutureLimit limit = settings.keys.futureLimit;
-    return limit.highestIn(
-        segment, columns, limit.isOn() ? server.creationTimeOf(segment.getSegmentName()) : 0);
   }
 
   private boolean hasExpired(IndexSegment segment) {

@@ -17,6 +17,7 @@ public final class Events {
   private double deletes = 0.05;
   private double late = 0.1;
   private boolean drifts;
+  private boolean hasHotKeys;
   private int made;
 
   public Events(long seed, int keys) {
@@ -35,6 +36,12 @@ public final class Events {
     return this;
   }
 
+  /** A fifth of the events go to three keys, which are seldom deleted and get backfills. */
+  public Events withHotKeys() {
+    hasHotKeys = true;
+    return this;
+  }
+
   public Events inOrder() {
     late = 0;
     return this;
@@ -48,28 +55,33 @@ public final class Events {
   }
 
   public List<Event> next(int count) {
-    return Stream.generate(
-            () ->
-                make(
-                    random.nextInt(keys) + (drifts ? made / 2 : 0),
-                    random.nextDouble() < deletes,
-                    random.nextDouble() < late))
+    return Stream.generate(() -> hasHotKeys && random.nextInt(5) == 0 ? hot() : ordinary())
         .limit(count)
         .toList();
   }
 
+  private Event ordinary() {
+    int key = random.nextInt(keys) + (drifts ? made / 2 : 0);
+    return make(key, random.nextDouble() < deletes, random.nextDouble() < late ? 2 * keys : 0);
+  }
+
+  private Event hot() {
+    int mostTicksLate = random.nextDouble() >= 2 * late ? 0 : random.nextBoolean() ? 30 : made + 1;
+    return make(random.nextInt(3), random.nextDouble() < deletes / 10, mostTicksLate);
+  }
+
   /** One update, in order, for each key of the range. */
   public List<Event> update(int fromKey, int toKey) {
-    return IntStream.range(fromKey, toKey).mapToObj(key -> make(key, false, false)).toList();
+    return IntStream.range(fromKey, toKey).mapToObj(key -> make(key, false, 0)).toList();
   }
 
   public List<Event> delete(int fromKey, int toKey) {
-    return IntStream.range(fromKey, toKey).mapToObj(key -> make(key, true, false)).toList();
+    return IntStream.range(fromKey, toKey).mapToObj(key -> make(key, true, 0)).toList();
   }
 
-  private Event make(int key, boolean deleted, boolean isLate) {
+  private Event make(int key, boolean deleted, int mostTicksLate) {
     made++;
-    long delay = isLate ? TICK * random.nextInt(2 * keys) : 0;
+    long delay = mostTicksLate > 0 ? TICK * random.nextInt(mostTicksLate) : 0;
     String name = random.nextInt(4) == 0 ? null : "name-" + random.nextInt(1000);
     return new Event(
         key(key), START + made * TICK - delay, name, 1 + random.nextInt(1000), deleted, "e" + made);

@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,12 +13,21 @@ public final class Model {
   static final int LARGEST_PAYMENT = 900;
 
   private final Map<String, Row> rows = new HashMap<>();
-  private final Map<String, Set<String>> applied = new HashMap<>();
-  private final ListMultimap<String, Event> delivered = ArrayListMultimap.create();
+  private final Map<String, History> histories = new HashMap<>();
   private Merging merging;
 
   private record Row(
       long ts, String name, long namedAt, long amount, Long derived, boolean deleted) {}
+
+  /** What a key with a state has taken. */
+  private static final class History {
+    final Set<String> ids = new HashSet<>();
+    final List<Event> sinceDelete = new ArrayList<>();
+    Merging rules;
+    long deletedAt = Long.MIN_VALUE;
+    long withoutIdsUpTo = Long.MIN_VALUE;
+    long byOtherRulesUpTo = Long.MIN_VALUE;
+  }
 
   public Model(Merging merging) {
     this.merging = merging;
@@ -31,87 +39,89 @@ public final class Model {
 
   public synchronized void apply(Event event) {
     Row stored = rows.get(event.id());
-    Set<String> ids = applied.computeIfAbsent(event.id(), id -> new HashSet<>());
-    if (merging.needsKit() && ids.contains(event.eventId())) {
-      return;
-    }
-    if (merging == Merging.BY_TIME) {
-      ids.add(event.eventId());
-      delivered.put(event.id(), event);
+    if (merging.needsKit()) {
+      History history = histories.computeIfAbsent(event.id(), id -> new History());
+      noteChangeOfRules(history, stored);
+      if (event.ts() >= history.deletedAt
+          && event.ts() > history.withoutIdsUpTo
+          && history.ids.add(event.eventId())) {
+        rows.put(
+            event.id(),
+            event.deleted()
+                ? afterDelete(stored, event, history)
+                : afterUpdate(stored, event, history));
+      }
+    } else if (stored == null || event.ts() >= stored.ts()) {
+      histories.remove(event.id());
+      boolean merges =
+          stored != null && !stored.deleted() && !event.deleted() && merging != Merging.FULL;
       rows.put(
-          event.id(), event.deleted() ? afterDelete(stored, event) : afterUpdate(stored, event));
-      return;
+          event.id(),
+          new Row(
+              event.ts(),
+              merges && event.name() == null ? stored.name() : event.name(),
+              event.ts(),
+              event.amount() + (merges ? stored.amount() : 0),
+              merges ? stored.derived() : null,
+              event.deleted()));
     }
-    boolean merges =
-        stored != null && !stored.deleted() && !event.deleted() && merging != Merging.FULL;
-    boolean late = stored != null && event.ts() < stored.ts();
-    if (late && !(merges && merging.needsKit())) {
-      return;
-    }
-    ids.add(event.eventId());
-    rows.put(
-        event.id(),
-        merges
-            ? merge(stored, event, late)
-            : new Row(
-                event.ts(),
-                event.name(),
-                event.ts(),
-                event.amount(),
-                derive(event.amount(), null),
-                event.deleted()));
   }
 
-  /** A late delete leaves the row, and only bars the older events that are still to come. */
-  private Row afterDelete(Row stored, Event delete) {
-    return stored != null && delete.ts() < stored.ts()
-        ? stored
-        : new Row(delete.ts(), null, Long.MIN_VALUE, 0, null, true);
+  private void noteChangeOfRules(History history, Row stored) {
+    if (stored != null && history.rules != merging) {
+      history.byOtherRulesUpTo = stored.ts();
+      history.withoutIdsUpTo = history.rules == null ? stored.ts() : history.withoutIdsUpTo;
+    }
+    history.rules = merging;
   }
 
-  private Row afterUpdate(Row stored, Event event) {
-    if (delivered.get(event.id()).stream().anyMatch(e -> e.deleted() && e.ts() >= event.ts())) {
-      return stored;
+  private Row afterDelete(Row stored, Event delete, History history) {
+    history.deletedAt = delete.ts();
+    history.sinceDelete.removeIf(event -> event.ts() <= delete.ts());
+    if (stored == null || delete.ts() >= stored.ts()) {
+      return new Row(delete.ts(), null, Long.MIN_VALUE, 0, null, true);
     }
-    Row old = stored != null ? stored : new Row(event.ts(), null, Long.MIN_VALUE, 0, null, true);
-    boolean refund = event.amount() > LARGEST_PAYMENT;
-    long amount = old.amount() + (refund ? -event.amount() : event.amount());
+    long amount = history.byOtherRulesUpTo > delete.ts() ? stored.amount() : 0;
+    for (Event event :
+        history.byOtherRulesUpTo > delete.ts() ? List.<Event>of() : history.sinceDelete) {
+      amount = combine(amount, event);
+    }
+    String name = stored.namedAt() > delete.ts() ? stored.name() : null;
+    return new Row(stored.ts(), name, stored.namedAt(), amount, derive(amount), false);
+  }
+
+  private Row afterUpdate(Row stored, Event event, History history) {
+    history.sinceDelete.add(event);
+    Row old =
+        stored != null && !stored.deleted()
+            ? stored
+            : new Row(event.ts(), null, Long.MIN_VALUE, 0, null, true);
+    long amount = combine(old.amount(), event);
     boolean renames =
-        !refund
+        !isRefund(event)
             && event.name() != null
-            && (event.ts() == old.namedAt()
-                ? event.name().compareTo(old.name()) > 0
-                : event.ts() > old.namedAt());
+            && (old.name() == null || event.ts() >= old.namedAt());
     return new Row(
         Math.max(old.ts(), event.ts()),
         renames ? event.name() : old.name(),
         renames ? event.ts() : old.namedAt(),
         amount,
-        derive(amount, null),
+        derive(amount),
         false);
   }
 
-  private Row merge(Row stored, Event event, boolean late) {
-    long amount =
-        merging == Merging.OTHER_RULES
-            ? Math.max(stored.amount(), event.amount())
-            : stored.amount() + event.amount();
-    boolean keepsName = event.name() == null || (late && stored.name() != null);
-    return new Row(
-        Math.max(stored.ts(), event.ts()),
-        keepsName ? stored.name() : event.name(),
-        stored.namedAt(),
-        amount,
-        derive(amount, stored.derived()),
-        false);
+  private boolean isRefund(Event event) {
+    return merging == Merging.BY_TIME && event.amount() > LARGEST_PAYMENT;
   }
 
-  private Long derive(long amount, Long stored) {
-    return switch (merging) {
-      case RULES, BY_TIME -> Long.valueOf(amount * 2);
-      case OTHER_RULES -> Long.valueOf(amount + 1);
-      case FULL, PARTIAL -> stored;
-    };
+  private long combine(long amount, Event event) {
+    return merging == Merging.OTHER_RULES
+        ? Math.max(amount, event.amount())
+        : amount + (isRefund(event) ? -event.amount() : event.amount());
+  }
+
+  private long derive(long amount) {
+    return merging == Merging.OTHER_RULES ? amount + 1 : amount * 2;
   }
 
   /** The live rows, in {@link Table#COLUMNS}. */

@@ -1,14 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
 import com.google.common.base.Throwables;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.OwnMerging;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.StateColumn;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.TimedMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
@@ -71,25 +72,23 @@ public final class Binder {
     Binding binding = new Binding(table, settings, schema, problems, description);
     RowSettings row = new RowSettings(binding);
     Merging merging;
+    List<ColumnMerger> mergers = List.of();
     List<TimedMerger> timed = List.of();
     if (ownMerger == null) {
       RuleBinder ruleBinder = new RuleBinder(binding, row);
       merging = ruleBinder.bind(rules);
+      mergers = ruleBinder.bound;
       timed = ruleBinder.timeRules.bound;
     } else {
       merging = new OwnMerging(ownMerger, binding.columns, binding.columns.where(row::isMerged));
     }
-    StateColumn state =
+    History history =
         row.ids.stateColumn == null
             ? null
-            : new StateColumn(
-                row.ids.stateColumn,
-                binding.comparisonColumns(),
-                settings,
-                timed,
-                description.state().orElseThrow().tags());
-    describe(description);
-    RowMerger plan = new BoundPlan(binding, row, merging, state, arrayCapacity);
+            : new History(binding, row, row.ids.stateColumn, merging, mergers, timed);
+    boolean mergesLateEvents = binding.defaults.mergesLateEvents(ownMerger == null);
+    describe(description, mergesLateEvents, binding.defaults.deletes());
+    RowMerger plan = new BoundPlan(binding, row, merging, history, mergesLateEvents, arrayCapacity);
     try {
       return PostMergeTransforms.after(plan, table, schema, arrayCapacity);
     } catch (RuntimeException e) {
@@ -117,7 +116,7 @@ public final class Binder {
     return ownMerger != null ? ownMerger.getClass().getName() : table.strategyOf(column);
   }
 
-  private void describe(Description description) {
+  private void describe(Description description, boolean mergesLateEvents, Deletes deletes) {
     if (ownMerger != null) {
       description.setting("partialUpsertMergerClass", ownMerger.getClass().getName());
     }
@@ -126,9 +125,13 @@ public final class Binder {
     for (String column : table.strategies.keySet()) {
       description.setting("partialUpsertStrategies." + column, table.strategyOf(column));
     }
-    description.setting(Setting.LATE_EVENTS.key, settings.mergesLateEvents ? "merge" : "skip");
-    if (settings.deletes != Deletes.PLAIN) {
-      description.setting(Setting.DELETES.key, settings.deletes.name().toLowerCase(Locale.ROOT));
+    description.setting(Setting.LATE_EVENTS.key, mergesLateEvents ? "merge" : "skip");
+    if (deletes != Deletes.PLAIN) {
+      description.setting(Setting.DELETES.key, deletes.name().toLowerCase(Locale.ROOT));
+    }
+    if (settings.has(Setting.MAX_TIME_AHEAD)) {
+      description.setting(
+          Setting.MAX_TIME_AHEAD.key, settings.maxTimeAhead.map(Duration::toString).orElse("none"));
     }
     description.setting(Setting.MAX_ARRAY_LENGTH.key, settings.maxArrayLength);
     settings

@@ -13,17 +13,21 @@ import org.apache.pinot.spi.data.Schema;
 final class Binding {
   final Table table;
   final Settings settings;
+  final Schema schema;
   final Columns columns;
   final Claims claims;
+  final Defaults defaults;
   final Problems problems;
   final Description description;
 
   Binding(
       Table table, Settings settings, Schema schema, Problems problems, Description description) {
     this.table = table;
+    this.schema = schema;
     this.settings = settings;
     this.problems = problems;
     this.description = description;
+    defaults = new Defaults(table, settings);
     columns = new Columns(table, schema);
     claims = new Claims(table, columns, problems);
   }
@@ -33,6 +37,10 @@ final class Binding {
     return problems
         .attempt(key, () -> new Formula(key, expression, columns))
         .filter(Formula::isComplete);
+  }
+
+  Column[] keyColumns() {
+    return columns.where(column -> table.keyColumns.contains(column.name));
   }
 
   /** In the config's order. */

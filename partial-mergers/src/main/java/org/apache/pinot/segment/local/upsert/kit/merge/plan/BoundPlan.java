@@ -9,10 +9,11 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.Derivations;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventKind;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.Fencing;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Inputs;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Placeholder;
@@ -22,6 +23,8 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.HistoryCut;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Verdict;
 import org.apache.pinot.segment.local.upsert.kit.transform.Term;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -44,16 +47,16 @@ final class BoundPlan implements RowMerger {
   private final Column[] erased;
   private final @Nullable String deleteColumn;
   private final boolean mergesLateEvents;
-  private final Deletes deletes;
+  private final boolean erases;
   private final Merging merging;
   private final ArrayLimits arrayLimits;
   private final @Nullable Placeholder placeholder;
   private final @Nullable StateColumn state;
+  private final @Nullable Fencing fencing;
   private final @Nullable EventIds ids;
   private final @Nullable Term<Draft> condition;
   private final Inputs inputs;
-  private final Column[] derived;
-  private final List<Term<Draft>> derivations;
+  private final Derivations derivations;
 
   private boolean dependedOnOrder;
 
@@ -61,7 +64,8 @@ final class BoundPlan implements RowMerger {
       Binding binding,
       RowSettings row,
       Merging merging,
-      @Nullable StateColumn state,
+      @Nullable History history,
+      boolean mergesLateEvents,
       ToIntFunction<String> arrayCapacity) {
     Columns columns = binding.columns;
     Table table = binding.table;
@@ -69,23 +73,23 @@ final class BoundPlan implements RowMerger {
     all = columns.where(column -> true);
     comparison = binding.comparisonColumns();
     boolean hasSettings = !binding.settings.mergeKeys().isEmpty();
-    requiredKey = columns.where(column -> hasSettings && table.keyColumns.contains(column.name));
+    requiredKey = hasSettings ? binding.keyColumns() : new Column[0];
     copied = columns.where(column -> !table.identifiesOrOrders(column.name));
     needed = columns.where(column -> table.isNeededByPinot(column.name));
     erased = columns.where(column -> !table.isNeededByPinot(column.name));
     deleteColumn = table.deleteColumn;
-    mergesLateEvents = binding.settings.mergesLateEvents;
-    deletes = binding.settings.deletes;
+    this.mergesLateEvents = mergesLateEvents;
+    erases = binding.defaults.deletes() == Deletes.ERASE;
     this.merging = merging;
-    this.state = state;
+    state = history == null ? null : history.state;
+    fencing = history == null ? null : history.fencing;
     arrayLimits = new ArrayLimits(binding, row, arrayCapacity);
     placeholder =
         binding.settings.text(Setting.UNAVAILABLE_VALUE).map(Placeholder::new).orElse(null);
     ids = row.eventIds;
     condition = row.condition;
     inputs = row.inputs;
-    derived = row.transforms.keySet().toArray(Column[]::new);
-    derivations = List.copyOf(row.transforms.values());
+    derivations = row.derivations;
   }
 
   @Override
@@ -159,19 +163,21 @@ final class BoundPlan implements RowMerger {
   }
 
   private @Nullable MergeOutcome reasonToDecline(Draft draft) {
-    EventKind kind = draft.kind;
-    EventIds.Verdict verdict = ids == null ? EventIds.Verdict.NEW : ids.judge(draft);
-    if (verdict == EventIds.Verdict.SEEN) {
+    if (ids != null && ids.isListed(draft)) {
       return MergeOutcome.DUPLICATE;
     }
     if (state != null && state.isFenced(draft)) {
       return MergeOutcome.FENCED;
     }
-    if (kind.isLate() && !takesLate(kind)) {
+    EventKind kind = draft.kind;
+    Verdict verdict = ids == null ? Verdict.NEW : ids.search(draft);
+    if (verdict == Verdict.SEEN) {
+      return MergeOutcome.DUPLICATE;
+    }
+    if (draft.losesByTime && !takesLate(kind)) {
       return MergeOutcome.LATE_SKIPPED;
     }
-    // A delete that is repeated does no harm, and one that is skipped does.
-    if (verdict == EventIds.Verdict.UNKNOWN && !kind.isDelete()) {
+    if (verdict == Verdict.UNKNOWN) {
       return MergeOutcome.LATE_UNVERIFIABLE;
     }
     if (condition == null || !kind.isUpdate()) {
@@ -185,27 +191,33 @@ final class BoundPlan implements RowMerger {
 
   /** Only a fence tells which side of a delete a late event is on. */
   private boolean takesLate(EventKind kind) {
-    return (kind == EventKind.LATE_UPDATE || deletes != Deletes.PLAIN)
+    return (kind == EventKind.LATE_UPDATE || fencing != null)
         && (kind == EventKind.LATE_DELETE || mergesLateEvents);
   }
 
   /** Pinot writes the event whatever is decided here, so it must lose or read as the stored row. */
   private void decline(Draft draft, MergeOutcome reason) {
     // Sent again, it would be judged by a later row.
-    boolean isRemembered = reason == MergeOutcome.CONDITION_FAILED && state != null && ids != null;
-    if (isRemembered || !draft.kind.isLate()) {
+    boolean isRemembered = reason == MergeOutcome.CONDITION_FAILED && ids != null;
+    if (isRemembered || !draft.losesByTime || (state != null && state.followsLargePage(draft))) {
       copyStoredRow(draft);
       if (isRemembered) {
-        record(draft, true, false);
+        remember(draft);
+      }
+      if (isRemembered || (state != null && state.followsPage(draft))) {
+        writeState(draft, true, !draft.hasPrevious());
       }
       arrayLimits.check(draft);
-    } else if (state != null && deletes == Deletes.ERASE && state.isFenced(draft)) {
+    } else if (state != null && erases && state.isFenced(draft)) {
       erase(draft);
     }
   }
 
   private MergeOutcome update(Draft draft) {
     boolean retracts = inputs.prepare(draft);
+    if (state != null) {
+      state.noteUpdate(draft);
+    }
     merging.merge(draft);
     if (retracts && !draft.hasPrevious()) {
       for (Column column : needed) {
@@ -214,41 +226,47 @@ final class BoundPlan implements RowMerger {
     }
     boolean late = draft.kind.isLate();
     carryComparisonValues(draft, late);
-    remember(draft, late);
-    for (int i = 0; i < derived.length; i++) {
-      draft.setComputed(derived[i], ColumnMerger.evaluate(derived[i], derivations.get(i), draft));
-    }
+    remember(draft);
+    derivations.derive(draft);
     writeState(draft, late, false);
     return late ? MergeOutcome.LATE_MERGED : MergeOutcome.APPLIED;
   }
 
   private MergeOutcome delete(Draft draft) {
-    boolean late = draft.kind.isLate();
-    if (state != null) {
-      state.noteDelete(draft);
+    remember(draft);
+    if (fencing != null && draft.kind.isLate()) {
+      return deleteLate(draft, fencing);
+    } else if (fencing != null) {
+      fencing.cut(draft);
     }
-    if (late && deletes == Deletes.FENCE) {
-      copyStoredRow(draft);
-      record(draft, true, !draft.hasPrevious());
-      return MergeOutcome.LATE_DELETE_FENCED;
-    }
-    carryComparisonValues(draft, late);
-    remember(draft, late);
-    if (deletes == Deletes.ERASE) {
+    carryComparisonValues(draft, false);
+    if (erases) {
       erase(draft);
     }
-    writeState(draft, late, true);
-    return late ? MergeOutcome.LATE_DELETE_ERASED : MergeOutcome.APPLIED;
+    writeState(draft, false, true);
+    return MergeOutcome.APPLIED;
   }
 
-  private void record(Draft draft, boolean keepsStoredTime, boolean isTombstone) {
-    remember(draft, keepsStoredTime);
-    writeState(draft, keepsStoredTime, isTombstone);
+  /** The row keeps its time, since its newest event came after the delete. */
+  private MergeOutcome deleteLate(Draft draft, Fencing fences) {
+    HistoryCut cut = fences.cut(draft);
+    copyStoredRow(draft);
+    boolean isExact = true;
+    if (cut != null && draft.hasPrevious()) {
+      fences.takeBack(draft, cut);
+      derivations.derive(draft);
+      isExact = cut.isComplete();
+      if (condition != null) {
+        draft.noteDependenceOnOrder();
+      }
+    }
+    writeState(draft, true, !draft.hasPrevious());
+    return isExact ? MergeOutcome.LATE_DELETE_ERASED : MergeOutcome.LATE_DELETE_FENCED;
   }
 
-  private void remember(Draft draft, boolean keepsStoredTime) {
+  private void remember(Draft draft) {
     if (ids != null) {
-      ids.remember(draft, keepsStoredTime);
+      ids.remember(draft);
     }
   }
 

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Throwables;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +33,7 @@ public final class CheckedPlan extends MergePlan {
   private final @Nullable Binder binder;
 
   private final boolean usesKitSettings;
+  private final Optional<Duration> maxTimeAhead;
   private final Description description;
   private final List<SettingProblem> warnings;
 
@@ -40,6 +42,7 @@ public final class CheckedPlan extends MergePlan {
     this.binder = binder;
     this.description = description;
     usesKitSettings = !settings.mergeKeys().isEmpty();
+    maxTimeAhead = settings.maxTimeAhead;
     warnings = problems.warnings();
   }
 
@@ -134,6 +137,11 @@ public final class CheckedPlan extends MergePlan {
   @Override
   public Optional<StateLayout> state() {
     return description.state().map(StateLayout.class::cast);
+  }
+
+  @Override
+  public Optional<Duration> maxTimeAhead() {
+    return maxTimeAhead;
   }
 
   @Override

@@ -7,7 +7,6 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
-import org.apache.pinot.segment.local.upsert.kit.merge.state.AppliedIds;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -123,12 +122,6 @@ final class CombinationChecks {
           Setting.STATE_COLUMN.key + " is missing",
           "Set it to a raw BYTES column in which the row can remember ids");
     }
-    if (settings.keep > AppliedIds.MOST_AT_ONE_TIME) {
-      problems.add(
-          Setting.KEEP.key,
-          "each event would store " + settings.keep + " ids again",
-          "Keep at most " + AppliedIds.MOST_AT_ONE_TIME + ", or number the events");
-    }
     if (upsert.getDeletedKeysTTL() > 0) {
       problems.warn(
           keys.get(0),
@@ -146,11 +139,12 @@ final class CombinationChecks {
     if (settings.deletes == Deletes.PLAIN) {
       if (settings.mergesLateEvents
           && table.deleteColumn != null
-          && table.comparisonColumns.size() == 1) {
+          && table.comparisonColumns.size() == 1
+          && !settings.has(Setting.STATE_COLUMN)) {
         problems.warn(
             Setting.LATE_EVENTS.key,
             "once a deleted key has a row again, an event from before the delete merges into it",
-            "Set " + deletes + " to fence or erase, with a " + state);
+            "Set " + state + " to a new raw BYTES column");
       }
     } else if (table.deleteColumn == null) {
       problems.add(

@@ -27,11 +27,13 @@ final class CombinerBinder {
 
   private final Settings settings;
   private final Problems problems;
+  private final Defaults defaults;
   private final String remedyForRepeats;
 
   CombinerBinder(Binding binding) {
     settings = binding.settings;
     problems = binding.problems;
+    defaults = binding.defaults;
     remedyForRepeats =
         "Set "
             + Setting.EVENT_ID.key
@@ -69,6 +71,9 @@ final class CombinerBinder {
     }
     boolean commutes =
         traits.commutes(options) && (retracting == null || traits.retractsInAnyOrder());
+    if (!commutes) {
+      defaults.noteThatRepeatsDoHarm();
+    }
     return new CombiningMerger(
         column, combiner, retracting, traits.givesStoredForm(), commutes, maxBytes);
   }
@@ -83,6 +88,7 @@ final class CombinerBinder {
   }
 
   void warnOfRepeats(String key, String use) {
+    defaults.noteThatRepeatsDoHarm();
     if (!settings.has(Setting.EVENT_ID)) {
       problems.warn(
           key, use + " counts an event again when it is delivered again", remedyForRepeats);

@@ -34,8 +34,8 @@ final class Description {
     inputs.put(column.name, expression);
   }
 
-  void state(Column column) {
-    state = new StateContents(column.name);
+  void state(Column column, int keep) {
+    state = new StateContents(column.name, keep);
     rule(column, "the row's state");
   }
 

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.KeyDigest;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
@@ -43,8 +44,8 @@ final class IdSettings {
     if (stateColumn == null) {
       return null;
     }
-    binding.description.state().orElseThrow().keepIds(EventIds.isNumbered(idColumn), keep);
-    return new EventIds(idColumn, binding.comparisonColumns(), keep);
+    binding.description.state().orElseThrow().keepIds(EventIds.isNumbered(idColumn));
+    return new EventIds(idColumn, binding.comparisonColumns(), new KeyDigest(binding.keyColumns()));
   }
 
   private @Nullable Column bindStateColumn() {
@@ -70,7 +71,7 @@ final class IdSettings {
           "Use a column without defaultNullValue");
     }
     binding.description.setting(key, column.name);
-    binding.description.state(column);
+    binding.description.state(column, binding.settings.keep);
     return column;
   }
 

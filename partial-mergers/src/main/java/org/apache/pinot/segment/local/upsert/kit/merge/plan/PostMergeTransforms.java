@@ -1,6 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.plan;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,6 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.EventKind;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.spi.data.FieldSpec;
@@ -24,6 +25,13 @@ import org.jspecify.annotations.Nullable;
 /** Runs Pinot's {@code postPartialUpsertTransformConfigs} last, on each row that was merged. */
 public final class PostMergeTransforms implements RowMerger {
   public static final String FIELD = "postPartialUpsertTransformConfigs";
+
+  private static final ImmutableSet<MergeOutcome> MERGED =
+      Sets.immutableEnumSet(
+          MergeOutcome.APPLIED,
+          MergeOutcome.LATE_MERGED,
+          MergeOutcome.LATE_DELETE_FENCED,
+          MergeOutcome.LATE_DELETE_ERASED);
 
   private final RowMerger merger;
   private final List<RecordTransformer> transformers;
@@ -65,14 +73,16 @@ public final class PostMergeTransforms implements RowMerger {
 
   @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
-    boolean delete = deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
-    if (!EventKind.of(stored, delete, late).isUpdate()) {
+
+    if (stored == null || stored.isDeleted()) {
       return merger.merge(event, stored, late);
     }
     GenericRow before = new GenericRow();
     before.init(event);
     MergeOutcome outcome = merger.merge(event, stored, late);
-    if (outcome == MergeOutcome.APPLIED || outcome == MergeOutcome.LATE_MERGED) {
+    boolean isTombstone =
+        deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
+    if (!isTombstone && MERGED.contains(outcome)) {
       try {
         transform(event);
       } catch (EventRefusedException refusal) {

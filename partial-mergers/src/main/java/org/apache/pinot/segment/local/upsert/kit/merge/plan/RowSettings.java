@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.Derivations;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.EventIds;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Inputs;
@@ -30,8 +31,7 @@ final class RowSettings {
   final @Nullable Term<Draft> condition;
   final Inputs inputs;
 
-  /** In the order in which they must run. */
-  final Map<Column, Term<Draft>> transforms = new LinkedHashMap<>();
+  final Derivations derivations;
 
   private final Set<Column> derived = new HashSet<>();
   private final Binding binding;
@@ -46,7 +46,7 @@ final class RowSettings {
     description = binding.description;
     ids = new IdSettings(binding);
     clearListColumn = bindClearList();
-    bindTransforms();
+    derivations = bindTransforms();
     eventIds = ids.bindIds(derived);
     condition = bindCondition(Setting.MERGE_IF, binding.settings.mergeIf, Formula::overEvent);
     inputs =
@@ -155,7 +155,7 @@ final class RowSettings {
     return owner.isEmpty();
   }
 
-  private void bindTransforms() {
+  private Derivations bindTransforms() {
     Map<String, Set<String>> inputs = new HashMap<>();
     Map<Column, Term<Draft>> terms = new HashMap<>();
     for (Settings.ForColumn<Expression> setting : binding.settings.transforms) {
@@ -179,12 +179,14 @@ final class RowSettings {
           "it refers to itself (" + String.join(" -> ", cycle) + ")",
           "Break the cycle; to build on a column's own stored value, use the expr rule");
     }
+    Map<Column, Term<Draft>> transforms = new LinkedHashMap<>();
     for (String name : order.columns()) {
       Column target = columns.matching(name).get(0);
       if (terms.containsKey(target)) {
         transforms.put(target, terms.get(target));
       }
     }
+    return new Derivations(transforms);
   }
 
   private Term<Draft> bindTransform(String key, Column target, Formula formula) {

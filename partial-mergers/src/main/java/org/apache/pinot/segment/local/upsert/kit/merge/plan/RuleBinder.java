@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.row.ClearList;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ForcedMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.LastChange;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.RuleMerging;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
@@ -35,6 +36,9 @@ final class RuleBinder {
   private static final String DEFAULT_STRATEGY = "defaultPartialUpsertStrategy";
 
   final TimeRuleBinder timeRules;
+
+  /** Of every merged column. */
+  final List<ColumnMerger> bound = new ArrayList<>();
 
   private final Binding binding;
   private final Table table;
@@ -78,6 +82,7 @@ final class RuleBinder {
       if (merger == null) {
         merger = groups.isVersion(column) ? bindVersion(column) : bindStrategy(column);
       }
+      bound.add(merger);
       List<Column> versions = groups.versionsOf(column);
       if (versions.isEmpty()) {
         ungrouped.add(merger);
@@ -85,13 +90,27 @@ final class RuleBinder {
         members.computeIfAbsent(versions, unused -> new ArrayList<>()).add(merger);
       }
     }
-    List<RuleMerging.Group> bound = new ArrayList<>();
-    members.forEach((versions, mergers) -> bound.add(new RuleMerging.Group(versions, mergers)));
+    List<RuleMerging.Group> grouped = new ArrayList<>();
+    members.forEach((versions, mergers) -> grouped.add(bindGroup(versions, mergers)));
     return new RuleMerging(
         ungrouped,
-        bound,
+        grouped,
         bindClearList(ungrouped),
         binding.settings.has(Setting.UNAVAILABLE_VALUE));
+  }
+
+  private RuleMerging.Group bindGroup(List<Column> versions, List<ColumnMerger> members) {
+    String name = SequenceGroups.nameOf(versions);
+    LastChange change = binding.defaults.keepsTimes() ? new LastChange(name, "sequence") : null;
+    if (change != null) {
+      binding
+          .description
+          .state()
+          .ifPresent(
+              state ->
+                  state.keepTimes(Setting.SEQUENCE.key + name, change.tag, versions.get(0), 0));
+    }
+    return new RuleMerging.Group(versions, members, change);
   }
 
   private void bindForAll(String key, RuleChoice spec, Map<Column, ColumnMerger> configured) {
@@ -157,6 +176,9 @@ final class RuleBinder {
       // A default that keeps first values would leave the group's version nothing to decide.
       return bindRule(key, column, column.field, RuleChoice.parse(key, "overwrite"), false);
     }
+    if (binding.defaults.followsLatest(column) && !groups.isMember(column)) {
+      return bindRule(key, column, column.field, RuleChoice.parse(key, "latest"), true);
+    }
     FieldSpec stored =
         column.type == column.type.getStoredType()
             ? column.field
@@ -185,7 +207,7 @@ final class RuleBinder {
       describe(column, spec.replacement.ruleName(), isSetting);
       if (spec.replacement == Replacement.FORCE_OVERWRITE && canBeOlderThanItsRow(column)) {
         ForcedMerger merger = new ForcedMerger(column);
-        binding.description.state().orElseThrow().keepTimes(key, merger.tag, column, 0);
+        binding.description.state().orElseThrow().keepTimes(key, merger.change.tag, column, 0);
         return merger;
       }
       return ColumnMerger.replacing(

@@ -6,6 +6,7 @@ import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Paging;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
 
 /** The layout of a state column, gathered while the rules are bound. */
@@ -15,16 +16,23 @@ final class StateContents implements StateLayout {
   private final Map<Integer, String> columnsByTag = new HashMap<>();
   private int timedColumns;
   private long times;
-  private int hashedIds;
-  private int runs;
+  private final int keep;
+  private int idBytes;
+  private int runBytes;
+  private int logBytes;
 
-  StateContents(String column) {
+  StateContents(String column, int keep) {
     this.column = column;
+    this.keep = keep;
   }
 
-  void keepIds(boolean numbered, int keep) {
-    hashedIds = numbered ? 0 : keep;
-    runs = numbered ? 1 : 0;
+  void keepIds(boolean numbered) {
+    idBytes = numbered ? 0 : 11;
+    runBytes = numbered ? 10 : 0;
+  }
+
+  void log(int columns) {
+    logBytes = columns == 0 ? 0 : 5 + 3 * columns;
   }
 
   /** Gives the column a place for this many times, besides that of a clear. */
@@ -51,11 +59,10 @@ final class StateContents implements StateLayout {
 
   @Override
   public long estimateBytes(long events) {
-    return StateFormat.estimate(
-        Math.min(hashedIds, events),
-        runs,
-        timedColumns,
-        Math.min(times, timedColumns * Math.min(events, times)));
+    return Paging.estimate(events, keep, idBytes, logBytes)
+        + runBytes
+        + 5L * timedColumns
+        + 3 * Math.min(times, timedColumns * Math.min(events, times));
   }
 
   @Override

@@ -52,11 +52,14 @@ final class TimeRuleBinder {
     }
     binding.claims.requireNullable(key, column);
     words.accept(options.describe());
-    TimedMerger merger = new TimedMerger(column, rule, by, limit);
+    TimedMerger merger =
+        new TimedMerger(column, rule, by, limit, binding.table.comparisonColumns.size() == 1);
     binding
         .description
         .state()
-        .ifPresent(state -> state.keepTimes(key, merger.tag, column, limit.orElse(1)));
+        .ifPresent(
+            state ->
+                state.keepTimes(key, merger.tag, column, limit.orElse(merger.needsLog() ? 1 : 0)));
     bound.add(merger);
     return merger;
   }

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.row;
 
 import java.util.Objects;
+import java.util.OptionalInt;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
@@ -30,6 +31,19 @@ public abstract class ColumnMerger {
   /** For an event that says nothing about the column. */
   void passBy(Draft draft) {
     draft.keepPrevious(column);
+  }
+
+  /** Whether a late delete needs each event's value, or else can do with {@link #takeBack}. */
+  public boolean needsLog() {
+    return true;
+  }
+
+  /** Drops what came up to a late delete, from a row whose newest event came after it. */
+  void takeBack(Draft draft, Object delete) {}
+
+  /** Under which the state has the times of the column's values. */
+  OptionalInt timeTag() {
+    return OptionalInt.empty();
   }
 
   /** Whether a retraction that is at least as new as the stored value leaves NULL. */
@@ -74,6 +88,11 @@ public abstract class ColumnMerger {
     boolean fillsNull = !grouped && rule != Replacement.FORCE_OVERWRITE;
     boolean keepsFirst = rule == Replacement.IGNORE;
     return new ColumnMerger(column) {
+      @Override
+      public boolean needsLog() {
+        return grouped || rule != Replacement.FORCE_OVERWRITE;
+      }
+
       @Override
       void newer(Draft draft) {
         if (keepsFirst) {

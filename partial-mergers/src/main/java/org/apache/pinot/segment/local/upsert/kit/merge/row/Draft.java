@@ -28,9 +28,14 @@ public final class Draft {
     UNAVAILABLE
   }
 
-  public final EventKind kind;
+  /** An event's number can make it late where its time alone does not. */
+  public EventKind kind;
+
+  /** Whether Pinot takes the event for the older row, as it came. */
+  public final boolean losesByTime;
+
   final GenericRow event;
-  private final @Nullable StoredRow storedRow;
+  final @Nullable StoredRow storedRow;
   private final boolean live;
   private final @Nullable Placeholder placeholder;
   private final @Nullable Object[] incoming;
@@ -57,6 +62,7 @@ public final class Draft {
       @Nullable StoredRow storedRow,
       @Nullable Placeholder placeholder) {
     this.kind = kind;
+    losesByTime = kind.isLate();
     this.event = event;
     this.storedRow = storedRow;
     this.placeholder = placeholder;

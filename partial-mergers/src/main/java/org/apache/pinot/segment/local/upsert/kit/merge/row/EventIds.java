@@ -3,36 +3,30 @@ package org.apache.pinot.segment.local.upsert.kit.merge.row;
 import com.google.common.hash.Hashing;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.AppliedIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.PagedIds;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Verdict;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** How a row remembers the events that it has taken: in the state column, each with its time. */
 public final class EventIds {
-  /** What the row knows of an event. */
-  public enum Verdict {
-    /** It is new, or has no id. */
-    NEW,
-    SEEN,
-    /** It is not listed, but may have been forgotten. */
-    UNKNOWN
-  }
-
   private final Column idColumn;
   private final Column[] comparison;
-  private final int keep;
+
+  private final KeyDigest key;
   private final boolean numbered;
 
   private boolean hasId;
   private long id;
 
-  public EventIds(Column idColumn, Column[] comparison, int keep) {
+  public EventIds(Column idColumn, Column[] comparison, KeyDigest key) {
     this.idColumn = idColumn;
     this.comparison = comparison;
-    this.keep = keep;
+    this.key = key;
 
     numbered = isNumbered(idColumn);
   }
@@ -42,7 +36,8 @@ public final class EventIds {
     return type == DataType.INT || type == DataType.LONG;
   }
 
-  public Verdict judge(Draft draft) {
+  /** Takes the event's id, ranks the event by it, and says whether the row itself lists it. */
+  public boolean isListed(Draft draft) {
     Ledger ledger = draft.ledger();
     List<AppliedIds> clocks = ledger.state.ids;
     while (clocks.size() < comparison.length) {
@@ -51,34 +46,48 @@ public final class EventIds {
     Object given = idOf(draft);
     hasId = given != null;
     id = given == null ? 0 : numberOf(given);
+    if (numbered && comparison.length == 1) {
+      rank(draft);
+    }
+    boolean isListed = false;
     for (int i = 0; i < clocks.size(); i++) {
       if (clocks.get(i).numbered != numbered) {
         clocks.set(i, clocks.get(i).ofOtherKind());
       }
-      if (hasId && clocks.get(i).contains(id)) {
-        return Verdict.SEEN;
-      }
+      isListed |= hasId && clocks.get(i).contains(id);
     }
-    return hasId && clocks.get(ledger.clock).mayHaveForgotten(ledger.eventTime)
-        ? Verdict.UNKNOWN
-        : Verdict.NEW;
+    return isListed;
   }
 
-  /** Notes the event that was judged last, in a row that has its time or keeps the stored one. */
-  public void remember(Draft draft, boolean keepsStoredTime) {
+  /** An event without a number follows the row's newest. */
+  private void rank(Draft draft) {
     Ledger ledger = draft.ledger();
-    AppliedIds ids = ledger.state.ids.get(ledger.clock);
-    if (hasId) {
-      ids.add(id, ledger.eventTime);
+    ledger.eventTime =
+        Times.ranked(ledger.eventTime, hasId ? (Object) id : Times.rankOf(ledger.storedTime, 0L));
+    if (Times.isBefore(ledger.eventTime, ledger.storedTime)) {
+      draft.kind = EventKind.of(draft.storedRow, draft.kind.isDelete(), true);
     }
-    if (!ids.trim(keep, ledger.rowTime(keepsStoredTime))) {
-      throw idColumn.refusal(
-          RefusalCause.TOO_MANY_IDS,
-          "the key already has "
-              + AppliedIds.MOST_AT_ONE_TIME
-              + " events at this value of '"
-              + comparison[ledger.clock].name
-              + "'; give events a finer one");
+  }
+
+  /** What the rest of the key's history says of an event that the row does not list. */
+  public Verdict search(Draft draft) {
+    if (!hasId) {
+      return Verdict.NEW;
+    }
+    Ledger ledger = draft.ledger();
+    Object time = Times.plain(ledger.eventTime);
+    Verdict verdict =
+        PagedIds.search(ledger.state, ledger.clock, id, time, ledger.pages, () -> key.of(draft));
+    return verdict == Verdict.NEW && ledger.state.ids.get(ledger.clock).mayHaveForgotten(time)
+        ? Verdict.UNKNOWN
+        : verdict;
+  }
+
+  /** Notes the event whose id was taken last. */
+  public void remember(Draft draft) {
+    Ledger ledger = draft.ledger();
+    if (hasId) {
+      ledger.state.ids.get(ledger.clock).add(id, Times.plain(ledger.eventTime));
     }
   }
 

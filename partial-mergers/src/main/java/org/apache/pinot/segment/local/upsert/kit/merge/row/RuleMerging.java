@@ -12,14 +12,19 @@ public final class RuleMerging implements Merging {
   public static final class Group {
     private final Column[] versions;
     private final ColumnMerger[] members;
+    private final @Nullable LastChange change;
 
-    /** The first version in which two events differ decides, and NULL is the lowest. */
-    public Group(List<Column> versions, List<ColumnMerger> members) {
+    /**
+     * The first version in which two events differ decides, and NULL is the lowest. Equal versions
+     * go by time, if that is kept.
+     */
+    public Group(List<Column> versions, List<ColumnMerger> members, @Nullable LastChange change) {
+      this.change = change;
       this.versions = versions.toArray(Column[]::new);
       this.members = members.toArray(ColumnMerger[]::new);
     }
 
-    private Age ageOf(Draft draft) {
+    private Age judge(Draft draft) {
       boolean hasVersion = false;
       int order = 0;
       for (Column version : versions) {
@@ -27,7 +32,14 @@ public final class RuleMerging implements Merging {
         hasVersion |= incoming != null;
         order = order != 0 ? order : BY_VERSION.compare(incoming, draft.previous(version));
       }
-      return !hasVersion ? Age.UNVERSIONED : order >= 0 ? Age.NEWER : Age.OLDER;
+      boolean isOlder = order < 0 || (order == 0 && change != null && change.isAfterEvent(draft));
+      Age age = !hasVersion ? Age.UNVERSIONED : isOlder ? Age.OLDER : Age.NEWER;
+      if (change != null && age == Age.NEWER) {
+        change.takeEvent(draft);
+      } else if (change != null) {
+        change.passEventBy(draft);
+      }
+      return age;
     }
   }
 
@@ -62,7 +74,7 @@ public final class RuleMerging implements Merging {
         draft,
         clears);
     for (Group group : groups) {
-      merge(group.members, group.ageOf(draft), draft, clears);
+      merge(group.members, group.judge(draft), draft, clears);
     }
     if (clears != null) {
       clears.record(draft);

@@ -4,9 +4,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.PageReader;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Paging;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.RowState;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
@@ -14,25 +15,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a row's bookkeeping before a merge, and writes it afterwards. */
 public final class StateColumn {
-  private final Column column;
+  /** A page of this size is worth a copy of its row, so that no further event reads it. */
+  private static final int LARGE_BYTES = 4096;
+
+  final Column column;
+  final int keep;
+  final KeyDigest key;
   private final Column[] comparison;
   private final boolean fences;
   private final boolean keepsIds;
   private final List<TimedMerger> timed;
   private final Set<Integer> tags;
+  private final EventLog log;
 
-  /** The comparison columns are in the config's order; other tags than these are dropped. */
+  /** The tags are those of all columns whose times the plan keeps. */
   public StateColumn(
       Column column,
+      KeyDigest key,
       Column[] comparison,
       Settings settings,
+      boolean fences,
       List<TimedMerger> timed,
-      Set<Integer> tags) {
+      Set<Integer> tags,
+      EventLog log) {
     this.column = column;
+    this.key = key;
     this.comparison = comparison;
+    this.fences = fences;
     this.timed = List.copyOf(timed);
     this.tags = Set.copyOf(tags);
-    fences = settings.deletes != Deletes.PLAIN;
+    this.log = log;
+    keep = settings.keep;
     keepsIds = settings.has(Setting.EVENT_ID);
   }
 
@@ -40,6 +53,8 @@ public final class StateColumn {
     draft.feed(column, null, false);
     byte[] bytes = (byte[]) draft.stored(column);
     RowState state = bytes == null ? new RowState() : StateFormat.read(bytes, column.name);
+    state.beganMidway |= bytes == null && draft.storedRow != null;
+    boolean wasPage = state.turnPage(keep);
     int clock = 0;
     while (clock < comparison.length - 1 && draft.incoming(comparison[clock]) == null) {
       clock++;
@@ -47,13 +62,8 @@ public final class StateColumn {
     Object storedTime = storedTime(draft, comparison, clock);
     Object eventTime =
         Times.of(Objects.requireNonNull(draft.event.getValue(comparison[clock].name)));
-    if (storedTime != null
-        && state.rowTime != null
-        && Times.compare(storedTime, state.rowTime) != 0) {
-      // Another manager has merged events, and carried the state along without noting them.
-      state.columns.clear();
-      state.ids.forEach(ids -> ids.distrustUpTo(storedTime));
-      state.rowTime = null;
+    if (storedTime != null) {
+      admitGaps(state, storedTime);
     }
     if (!draft.hasPrevious()) {
       state.columns.clear();
@@ -61,7 +71,30 @@ public final class StateColumn {
         state.fence = storedTime;
       }
     }
-    draft.ledger = new Ledger(state, clock, eventTime, storedTime);
+    state.logTag = log.tag;
+    draft.ledger =
+        new Ledger(
+            state,
+            new PageReader(draft.storedRow, column),
+            clock,
+            eventTime,
+            storedTime != null && state.rowTime != null ? state.rowTime : storedTime);
+    draft.ledger.turnedBytes = wasPage && bytes != null ? bytes.length : 0;
+  }
+
+  /** Notes what the stored row may hold that its state does not tell. */
+  private void admitGaps(RowState state, Object storedTime) {
+    if (state.rowTime != null && Times.compare(storedTime, state.rowTime) != 0) {
+      // Another manager has merged events, and carried the state along without noting them.
+      state.columns.clear();
+      state.ids.forEach(ids -> ids.distrustUpTo(storedTime));
+      state.rowTime = null;
+      state.oldest = null;
+    }
+    if (fences && (state.oldest == null || state.logTag != log.tag)) {
+      state.unlogged = state.rowTime == null ? storedTime : state.rowTime;
+      state.oldest = state.oldest == null ? Times.Bound.BEFORE_ALL : state.oldest;
+    }
   }
 
   static @Nullable Object storedTime(Draft draft, Column[] comparison, int clock) {
@@ -72,21 +105,42 @@ public final class StateColumn {
     return value == null ? null : Times.of(value);
   }
 
-  /** Whether the event is at or before the key's newest delete. */
+  /** Whether the event is before the key's newest delete. */
   public boolean isFenced(Draft draft) {
     Ledger ledger = draft.ledger();
-    return fences && Times.isWithin(ledger.eventTime, ledger.state.fence);
+    return fences && Times.isBefore(ledger.eventTime, ledger.state.fence);
   }
 
-  public void noteDelete(Draft draft) {
-    Ledger ledger = draft.ledger();
+  /** Whether the stored row is a page, whose copy must not be one again. */
+  public boolean followsPage(Draft draft) {
+    return draft.ledger().turnedBytes > 0;
+  }
+
+  public boolean followsLargePage(Draft draft) {
+    return draft.ledger().turnedBytes > LARGE_BYTES;
+  }
+
+  /** Notes an event that is about to be merged, once its inputs are computed. */
+  public void noteUpdate(Draft draft) {
     if (fences) {
-      ledger.state.fence = Times.later(ledger.state.fence, ledger.eventTime);
+      Ledger ledger = draft.ledger();
+      ledger.state.oldest = Times.earlier(ledger.state.oldest, ledger.eventTime);
+      log.add(draft);
     }
   }
 
   /** Call it last, when the draft has the row's values. */
   public void write(Draft draft, boolean keepsStoredTime, boolean isTombstone) {
+    RowState state = draft.ledger().state;
+    recordTimes(draft, keepsStoredTime, isTombstone);
+    if (!keepsIds) {
+      state.ids.clear();
+    }
+    state.oldest = fences ? state.oldest : null;
+    draft.set(column, Paging.write(state, keep, isTombstone, () -> key.of(draft)));
+  }
+
+  void recordTimes(Draft draft, boolean keepsStoredTime, boolean isTombstone) {
     Ledger ledger = draft.ledger();
     RowState state = ledger.state;
     Object rowTime = ledger.rowTime(keepsStoredTime);
@@ -101,9 +155,5 @@ public final class StateColumn {
         timed.get(i).record(draft, rowTime);
       }
     }
-    if (!keepsIds) {
-      state.ids.clear();
-    }
-    draft.set(column, StateFormat.write(state));
   }
 }

@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import org.apache.pinot.segment.local.upsert.kit.merge.rules.Choices;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.TimeRule;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.ColumnTimes;
@@ -20,12 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class TimedMerger extends ColumnMerger {
   public final int tag;
   private final boolean keepsLatest;
-  private final @Nullable Column by;
+  public final @Nullable Column by;
   private final boolean splitsArray;
   private final int limit;
+  private final boolean hasOneClock;
 
-  public TimedMerger(Column column, TimeRule rule, @Nullable Column by, OptionalInt limit) {
+  public TimedMerger(
+      Column column, TimeRule rule, @Nullable Column by, OptionalInt limit, boolean hasOneClock) {
     super(column);
+    this.hasOneClock = hasOneClock;
     this.by = by;
     this.limit = limit.orElse(1);
     keepsLatest = rule == TimeRule.LATEST;
@@ -46,14 +48,16 @@ public final class TimedMerger extends ColumnMerger {
     Object given = timeOf(draft);
     // A value without a time loses to all that have one.
     Object time =
-        given != null ? given : keepsLatest ? Times.Bound.BEFORE_ALL : Times.Bound.AFTER_ALL;
-    if (keepsLatest && by == null && !splitsArray && !Times.isWithin(time, ledger.storedTime)) {
-      // It is newer than all that the row has seen, so the stored value need not be read.
+        given != null
+            ? given
+            : ranked(keepsLatest ? Times.Bound.BEFORE_ALL : Times.Bound.AFTER_ALL, draft);
+    if (keepsLatest && by == null && !splitsArray && !Times.isBefore(time, ledger.storedTime)) {
+      // It is as new as all that the row has seen, so the stored value need not be read.
       ledger.state.columns.put(tag, new ColumnTimes(List.of(time), null));
       return;
     }
     ColumnTimes known = known(draft);
-    if (Times.isWithin(time, known.cleared)) {
+    if (Times.isBefore(time, known.cleared)) {
       draft.keepPrevious(column);
     } else {
       insert(draft, known, valuesOf(incoming), time);
@@ -67,23 +71,44 @@ public final class TimedMerger extends ColumnMerger {
 
   /** Drops the values up to the event's time, and bars those that are still to come. */
   void clear(Draft draft) {
-    ColumnTimes known = known(draft);
     Object time = timeOf(draft);
+    boolean hasDropped = dropUpTo(draft, time, true);
+    if (time == null ? draft.kind.isLate() : !keepsLatest && hasDropped && isLate(draft, time)) {
+      // The values that would now move up were not kept.
+      draft.noteDependenceOnOrder();
+    }
+  }
+
+  /** Without a time it drops all. Says whether any value went. */
+  private boolean dropUpTo(Draft draft, @Nullable Object time, boolean isClear) {
+    ColumnTimes known = known(draft);
     int count = known.times.size();
     int dropped = 0;
     while (dropped < count && (time == null || Times.isWithin(known.times.get(dropped), time))) {
       dropped++;
-    }
-    if (time == null ? draft.kind.isLate() : !keepsLatest && dropped > 0 && isLate(draft, time)) {
-      // The values that would now move up were not kept.
-      draft.noteDependenceOnOrder();
     }
     store(
         draft,
         valuesOf(draft.previous(column)).subList(dropped, count),
         new ColumnTimes(
             known.times.subList(dropped, count),
-            time == null ? known.cleared : Times.later(known.cleared, time)));
+            time != null && isClear ? Times.later(known.cleared, time) : known.cleared));
+    return dropped > 0;
+  }
+
+  @Override
+  public boolean needsLog() {
+    return !keepsLatest || by != null;
+  }
+
+  @Override
+  void takeBack(Draft draft, Object delete) {
+    dropUpTo(draft, delete, false);
+  }
+
+  @Override
+  OptionalInt timeTag() {
+    return OptionalInt.of(tag);
   }
 
   /** Leaves the column's times in the state, unless the row's own time says as much. */
@@ -112,16 +137,14 @@ public final class TimedMerger extends ColumnMerger {
     return draft.kind.isLate() || (newest != null && Times.compare(time, Times.of(newest)) < 0);
   }
 
-  private void insert(Draft draft, ColumnTimes known, List<Object> incoming, Object time) {
-    List<Object> added = new ArrayList<>(incoming);
-    added.sort(Choices::compare);
+  private void insert(Draft draft, ColumnTimes known, List<Object> added, Object time) {
+
     List<Object> stored = valuesOf(draft.previous(column));
     List<Object> values = new ArrayList<>(stored.size() + added.size());
     List<Object> times = new ArrayList<>(stored.size() + added.size());
     int next = 0;
     for (Object value : added) {
-      while (next < stored.size()
-          && comesFirst(stored.get(next), known.times.get(next), value, time)) {
+      while (next < stored.size() && Times.isWithin(known.times.get(next), time)) {
         values.add(stored.get(next));
         times.add(known.times.get(next++));
       }
@@ -133,11 +156,6 @@ public final class TimedMerger extends ColumnMerger {
     int from = keepsLatest ? Math.max(0, values.size() - limit) : 0;
     int to = Math.min(values.size(), from + limit);
     store(draft, values.subList(from, to), new ColumnTimes(times.subList(from, to), known.cleared));
-  }
-
-  private static boolean comesFirst(Object value, Object time, Object other, Object otherTime) {
-    int order = Times.compare(time, otherTime);
-    return order < 0 || (order == 0 && Choices.compare(value, other) <= 0);
   }
 
   private void store(Draft draft, List<Object> values, ColumnTimes times) {
@@ -161,8 +179,16 @@ public final class TimedMerger extends ColumnMerger {
   }
 
   private @Nullable Object timeOf(Draft draft) {
-    Object time = by == null ? draft.ledger().eventTime : draft.available(by);
-    return time == null ? null : Times.of(time);
+    if (by == null) {
+      return draft.ledger().eventTime;
+    }
+    Object time = draft.available(by);
+    return time == null ? null : ranked(Times.of(time), draft);
+  }
+
+  /** Events that tie in the column {@code by} stand in their own order. */
+  private Object ranked(Object time, Draft draft) {
+    return hasOneClock ? Times.ranked(time, draft.ledger().eventTime) : time;
   }
 
   private List<Object> valuesOf(@Nullable Object value) {

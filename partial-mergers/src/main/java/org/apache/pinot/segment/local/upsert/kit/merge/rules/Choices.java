@@ -11,14 +11,14 @@ import java.util.Map;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
 import org.jspecify.annotations.Nullable;
 
-/** One order over all values of a column, so that a tie falls the same way whichever came first. */
-public final class Choices {
+/** One order over all values of a column, in which no two that differ are equal. */
+final class Choices {
   private static final ObjectWriter SORTED_JSON =
       new ObjectMapper().writer(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
   private Choices() {}
 
-  public static int compare(Object left, Object right) {
+  static int compare(Object left, Object right) {
     if (left instanceof Object[]) {
       return Arrays.compare((Object[]) left, (Object[]) right, Choices::compare);
     }

@@ -23,6 +23,16 @@ public final class ColumnStorage {
         || indexes.getConfig(StandardIndexes.inverted()).isEnabled();
   }
 
+  /** Writers before version 4 take room for a thousand of the longest value, and at most 2 GB. */
+  static int longestValue(TableConfig config, Schema schema, String column) {
+    FieldIndexConfigs indexes =
+        FieldIndexConfigsUtil.createIndexConfigsByColName(config, schema).get(column);
+    return indexes != null
+            && indexes.getConfig(StandardIndexes.forward()).getRawIndexWriterVersion() < 4
+        ? 1 << 20
+        : Integer.MAX_VALUE;
+  }
+
   /** The codec of a raw column, unless it compresses nothing. */
   public static Optional<ChunkCompressionType> compressionOf(
       TableConfig config, Schema schema, String column) {

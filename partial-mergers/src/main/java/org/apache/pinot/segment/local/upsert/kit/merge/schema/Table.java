@@ -38,6 +38,9 @@ public final class Table {
   public final Strategy defaultStrategy;
   public final boolean forgetsRows;
 
+  /** Whether Pinot is to drop or mark late events. */
+  public final boolean singlesOutLateEvents;
+
   /** What else this table needs before it can have event ids, to end a remedy with. */
   public final String stepsForEventIds;
 
@@ -72,6 +75,7 @@ public final class Table {
     defaultStrategy =
         Objects.requireNonNullElse(upsert.getDefaultPartialUpsertStrategy(), Strategy.OVERWRITE);
     forgetsRows = upsert.getMetadataTTL() > 0;
+    singlesOutLateEvents = upsert.isDropOutOfOrderRecord() || outOfOrderColumn != null;
     compactsAtCommit = upsert.isEnableCommitTimeCompaction();
     stepsForEventIds = stepsForEventIds(upsert);
   }
@@ -132,6 +136,11 @@ public final class Table {
     return roleOf(column).isPresent()
         || column.equals(timeColumn)
         || partitionColumns.contains(column);
+  }
+
+  /** The most bytes that a commit can write as one value of a raw column. */
+  public int longestValue(Schema schema, String column) {
+    return config == null ? Integer.MAX_VALUE : ColumnStorage.longestValue(config, schema, column);
   }
 
   public String strategyOf(String column) {

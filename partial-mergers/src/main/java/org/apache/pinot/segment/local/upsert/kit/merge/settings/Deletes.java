@@ -4,8 +4,8 @@ package org.apache.pinot.segment.local.upsert.kit.merge.settings;
 public enum Deletes {
   /** It ends the row, and is forgotten once the key has another. */
   PLAIN,
-  /** Nothing at or before it applies again. */
+  /** It takes back what came before it, and none of that applies again. */
   FENCE,
-  /** A fence that also applies when it is late, and leaves no value behind. */
+  /** A fence whose tombstone, like the events that it bars, is stored without values. */
   ERASE
 }

@@ -27,6 +27,7 @@ public enum Setting {
   RETRACT_IF("retractIf", KIT_MANAGER, KIT_RULES),
   EVENT_ID("eventId.column", KIT_MANAGER, STORED_ROW, STABLE_TIES),
   KEEP("eventId.keep", KIT_MANAGER),
+  MAX_TIME_AHEAD("maxTimeAhead", KIT_MANAGER, STATE),
   MERGE_IF("mergeIf", KIT_MANAGER, STORED_ROW, STABLE_TIES),
   UNAVAILABLE_VALUE("unavailableValue", KIT_MANAGER, KIT_RULES),
   CLEAR_LIST("clearListColumn", KIT_MANAGER, KIT_RULES),

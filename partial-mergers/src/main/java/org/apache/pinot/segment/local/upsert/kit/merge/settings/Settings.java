@@ -30,7 +30,10 @@ public final class Settings {
   /** The most values that every Pinot server takes in one array. */
   public static final int PINOT_ARRAY_LIMIT = 1000;
 
-  private static final int DEFAULT_KEEP = 100;
+  /** More ids in a row would only cost more, since pages have the others. */
+  private static final int MOST_KEPT = 100;
+
+  private static final String DEFAULT_TIME_AHEAD = "366d";
 
   /** A setting that names a column in its key; it has no value when that could not be parsed. */
   public static final class ForColumn<T> {
@@ -62,8 +65,16 @@ public final class Settings {
   public final List<ForColumn<Expression>> inputs;
   public final Optional<Expression> mergeIf;
   public final Optional<Expression> retractIf;
+
+  /** As given; a plan may do more by default. */
   public final Deletes deletes;
+
+  /** Likewise. */
   public final boolean mergesLateEvents;
+
+  /** Empty if no event is refused for its time. */
+  public final Optional<Duration> maxTimeAhead;
+
   public final int keep;
   public final int maxArrayLength;
   public final boolean compactIndex;
@@ -90,23 +101,30 @@ public final class Settings {
     deletes = erases ? Deletes.ERASE : has(Setting.DELETES) ? Deletes.FENCE : Deletes.PLAIN;
     mergesLateEvents = choosesSecond(Setting.LATE_EVENTS, "skip", "merge", problems);
     compactIndex = choosesSecond(Setting.LAYOUT, "exact", "compact", problems);
-    keep = count(Setting.KEEP, DEFAULT_KEEP, problems);
+    keep = Math.min(MOST_KEPT, count(Setting.KEEP, MOST_KEPT, problems));
     maxArrayLength = count(Setting.MAX_ARRAY_LENGTH, PINOT_ARRAY_LIMIT, problems);
     maxIndexBytes = size(Setting.MAX_MEMORY.key, text(Setting.MAX_MEMORY).orElse(null), problems);
     spillDir = text(Setting.SPILL_DIR).flatMap(text -> spillDir(text, problems));
-    futureLimit =
-        text(Setting.FUTURE_LIMIT)
-            .flatMap(
-                text ->
-                    problems.attempt(
-                        Setting.FUTURE_LIMIT.key,
-                        () -> Durations.parse(Setting.FUTURE_LIMIT.key, text)));
+    futureLimit = duration(Setting.FUTURE_LIMIT, text(Setting.FUTURE_LIMIT), problems);
+    maxTimeAhead =
+        duration(
+            Setting.MAX_TIME_AHEAD,
+            text(Setting.MAX_TIME_AHEAD)
+                .or(() -> text(Setting.STATE_COLUMN).map(any -> DEFAULT_TIME_AHEAD))
+                .filter(text -> !text.equalsIgnoreCase("none")),
+            problems);
     rules.forEach(
         rule -> checkFunctions(rule.key, rule.value.map(spec -> spec.expression), problems));
     transforms.forEach(transform -> checkFunctions(transform.key, transform.value, problems));
     inputs.forEach(input -> checkFunctions(input.key, input.value, problems));
     checkFunctions(Setting.MERGE_IF.key, mergeIf, problems);
     checkFunctions(Setting.RETRACT_IF.key, retractIf, problems);
+  }
+
+  private static Optional<Duration> duration(
+      Setting setting, Optional<String> text, Problems problems) {
+    return text.flatMap(
+        typed -> problems.attempt(setting.key, () -> Durations.parse(setting.key, typed)));
   }
 
   private Optional<Expression> expression(Setting setting, Problems problems) {

@@ -8,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids of the events that a row has taken, with their times in one comparison column. */
 public final class AppliedIds {
-  /** The most that a row holds at its own time, where none may be forgotten. */
-  public static final int MOST_AT_ONE_TIME = 10_000;
-
   /** Consecutive numbers, or one hash, with the newest of their times. */
   static final class Run {
     final long first;
@@ -30,8 +27,19 @@ public final class AppliedIds {
   /** Oldest first. */
   final List<Run> runs;
 
-  /** The newest time of an id that is no longer here. */
+  /** The newest time of an id that is neither here nor in a page. */
   @Nullable Object forgotten;
+
+  /** The newest time of an id that is only in a page. */
+  @Nullable Object paged;
+
+  /** The highest such id, if they are numbered. */
+  long highestPaged = Long.MIN_VALUE;
+
+  RecentIds recent = RecentIds.NONE;
+
+  /** In a page: how many of the oldest runs the next row leaves to it. */
+  int leaving;
 
   public AppliedIds(boolean numbered) {
     this(numbered, new ArrayList<>(), null);
@@ -66,6 +74,9 @@ public final class AppliedIds {
   public AppliedIds ofOtherKind() {
     AppliedIds other = new AppliedIds(!numbered, new ArrayList<>(), forgotten);
     runs.forEach(run -> other.distrustUpTo(run.time));
+    if (paged != null) {
+      other.distrustUpTo(paged);
+    }
     return other;
   }
 
@@ -90,22 +101,20 @@ public final class AppliedIds {
     runs.add(place, new Run(first, last, newest));
   }
 
-  /**
-   * Forgets the oldest ids until {@code keep} are left. Those at the row's own time stay, since the
-   * next event at that time must be told from a repeat.
-   *
-   * @return whether no more than {@link #MOST_AT_ONE_TIME} are left
-   */
-  public boolean trim(int keep, Object rowTime) {
-    int next = 0;
-    while (runs.size() > keep && next < runs.size()) {
-      if (Times.compare(runs.get(next).time, rowTime) == 0) {
-        next++;
-      } else {
-        distrustUpTo(runs.remove(next).time);
-      }
+  /** Those that only this page has. */
+  List<Run> leavingRuns() {
+    return runs.subList(0, leaving);
+  }
+
+  /** Makes a page's ids into those that the next row begins with. */
+  void leaveToPage(int keep) {
+    for (Run run : leavingRuns()) {
+      paged = Times.later(paged, run.time);
+      highestPaged = numbered ? Math.max(highestPaged, run.last) : highestPaged;
     }
-    return runs.size() <= MOST_AT_ONE_TIME;
+    recent = numbered ? recent : recent.with(leavingRuns(), keep);
+    leavingRuns().clear();
+    leaving = 0;
   }
 
   String describe() {
@@ -117,6 +126,7 @@ public final class AppliedIds {
               .map(run -> run.first == run.last ? "" + run.first : run.first + " to " + run.last)
               .collect(Collectors.joining(", ", "event ids ", ""));
     }
+    listed += paged == null ? "" : ", more in pages up to " + Times.describe(paged);
     return forgotten == null ? listed : listed + ", forgotten up to " + Times.describe(forgotten);
   }
 }

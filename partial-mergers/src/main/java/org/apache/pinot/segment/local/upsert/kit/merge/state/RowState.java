@@ -20,6 +20,67 @@ public final class RowState {
   /** By {@link ColumnTimes#tag}. */
   public final Map<Integer, ColumnTimes> columns = new TreeMap<>();
 
+  /** How many states the key has had. It orders a page and a row that tie. */
+  long writes;
+
+  /** Whether they began on a row without state, and so do not count on from earlier pages. */
+  public boolean beganMidway;
+
+  /** No event in the row is older. */
+  public @Nullable Object oldest;
+
+  /** The events since the last page, as they arrived. */
+  public final List<LoggedEvent> log = new ArrayList<>();
+
+  /** Stands for the columns that are logged, and for their rules; 0 if none is. */
+  public int logTag;
+
+  /** The newest time of an event in the row that no log has under this tag. */
+  public @Nullable Object unlogged;
+
+  /** Its own name, if the row is a page; otherwise 0. */
+  long name;
+
+  /** How many pages the key has before this row. */
+  long pages;
+
+  /** The name of the newest of them, or 0. */
+  long lastPage;
+
+  /** That page's time. */
+  @Nullable Object lastPageTime;
+
+  /** The newest delete that made pages useless, and {@link #writes} at that moment. */
+  @Nullable Object released;
+
+  long writesAtRelease;
+
+  /** Makes a page's state into the one that the next row begins with; says whether it was one. */
+  public boolean turnPage(int keep) {
+    if (name == 0) {
+      return false;
+    }
+    lastPage = name;
+    lastPageTime = rowTime;
+    name = 0;
+    pages++;
+    log.clear();
+    ids.forEach(each -> each.leaveToPage(keep));
+    return true;
+  }
+
+  /** Whether a delete that this row knows has made a page of its key useless. */
+  public boolean hasReleased(RowState page) {
+    if (released == null) {
+      return false;
+    }
+    boolean cameAfter =
+        page.released != null
+            && page.writesAtRelease == writesAtRelease
+            && Times.compare(page.released, released) == 0;
+    return !cameAfter && (page.oldest == null || Times.isWithin(page.oldest, released));
+  }
+
   /** The state in words, given the name for each tag that the table still uses. */
   public String describe(Map<Integer, String> columnsByTag) {
     List<String> parts = new ArrayList<>();

@@ -9,10 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads what {@link StateOutput} wrote. Damage shows as an exception. */
 final class StateInput {
   private final ByteBuffer buffer;
-  private long lastWholeTime;
+  private final long[] lastWholeTimes = new long[TimeCode.LEVELS];
+  private final boolean hasRanks;
 
-  StateInput(byte[] bytes) {
-    buffer = ByteBuffer.wrap(bytes);
+  /** Version 1 has no code for a rank, so its steps begin one lower. */
+  StateInput(byte[] bytes, int length, boolean hasRanks) {
+    this.hasRanks = hasRanks;
+    buffer = ByteBuffer.wrap(bytes, 0, length);
   }
 
   long number() {
@@ -46,7 +49,11 @@ final class StateInput {
   }
 
   Object time() {
-    Object time = optionalTime();
+    return time(0);
+  }
+
+  private Object time(int level) {
+    Object time = optionalTime(level);
     if (time == null) {
       throw new IllegalArgumentException("a time is missing");
     }
@@ -54,15 +61,22 @@ final class StateInput {
   }
 
   @Nullable Object optionalTime() {
+    return optionalTime(0);
+  }
+
+  private @Nullable Object optionalTime(int level) {
     long code = number();
-    Preconditions.checkArgument(code >= 0, "a time has no known code");
-    switch ((int) Math.min(code, TimeCode.STEP)) {
+    Preconditions.checkArgument(code >= 0 && level < TimeCode.LEVELS, "a time has no known code");
+    int firstStep = hasRanks ? TimeCode.STEP : TimeCode.RANKED;
+    switch (code >= firstStep ? TimeCode.STEP : (int) code) {
       case TimeCode.STEP:
-        lastWholeTime += TimeCode.unzigzag(code - TimeCode.STEP);
-        return lastWholeTime;
+        lastWholeTimes[level] += TimeCode.unzigzag(code - firstStep);
+        return lastWholeTimes[level];
       case TimeCode.WHOLE:
-        lastWholeTime = int64();
-        return lastWholeTime;
+        lastWholeTimes[level] = int64();
+        return lastWholeTimes[level];
+      case TimeCode.RANKED:
+        return Times.ranked(time(level), time(level + 1));
       case TimeCode.BEFORE_ALL:
         return Times.Bound.BEFORE_ALL;
       case TimeCode.AFTER_ALL:
@@ -86,7 +100,7 @@ final class StateInput {
     Preconditions.checkArgument(!buffer.hasRemaining(), "bytes are left over");
   }
 
-  private byte[] bytes() {
+  byte[] bytes() {
     byte[] bytes = new byte[count(number())];
     buffer.get(bytes);
     return bytes;

@@ -12,7 +12,7 @@ final class StateOutput {
   private static final int LONGEST_NUMBER = 10;
 
   private ByteBuffer buffer;
-  private long lastWholeTime;
+  private final long[] lastWholeTimes = new long[TimeCode.LEVELS];
 
   StateOutput(int expectedBytes) {
     buffer = ByteBuffer.allocate(expectedBytes + LONGEST_NUMBER);
@@ -44,8 +44,16 @@ final class StateOutput {
   }
 
   void time(@Nullable Object time) {
+    time(time, 0);
+  }
+
+  private void time(@Nullable Object time, int level) {
     if (time instanceof Long) {
-      wholeTime((Long) time);
+      wholeTime((Long) time, level);
+    } else if (time instanceof Times.Ranked) {
+      number(TimeCode.RANKED);
+      time(((Times.Ranked) time).time, level);
+      time(((Times.Ranked) time).rank, level + 1);
     } else if (time == null) {
       number(TimeCode.NONE);
     } else if (time instanceof Times.Bound) {
@@ -66,19 +74,23 @@ final class StateOutput {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }
 
-  private void wholeTime(long time) {
-    long step = TimeCode.zigzag(time - lastWholeTime);
+  private void wholeTime(long time, int level) {
+    long step = TimeCode.zigzag(time - lastWholeTimes[level]);
     if (step >= 0 && step <= Long.MAX_VALUE - TimeCode.STEP) {
       number(TimeCode.STEP + step);
     } else {
       number(TimeCode.WHOLE);
       int64(time);
     }
-    lastWholeTime = time;
+    lastWholeTimes[level] = time;
   }
 
   private void bytes(int code, byte[] bytes) {
     number(code);
+    bytes(bytes);
+  }
+
+  void bytes(byte[] bytes) {
     number(bytes.length);
     reserve(bytes.length);
     buffer.put(bytes);

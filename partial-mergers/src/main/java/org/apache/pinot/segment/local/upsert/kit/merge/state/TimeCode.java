@@ -11,8 +11,13 @@ final class TimeCode {
   static final int TEXT = 6;
   static final int BYTES = 7;
 
+  static final int RANKED = 8;
+
   /** From here on, the code holds a whole number's distance from the one before it. */
-  static final int STEP = 8;
+  static final int STEP = 9;
+
+  /** A time, its rank, and the rank's rank each have their own "one before". */
+  static final int LEVELS = 3;
 
   private TimeCode() {}
 
