@@ -35,6 +35,7 @@ public final class Server {
   private Install install;
   private Launcher.Running running;
   private Log log;
+  private boolean isOtherKit;
 
   /** The two ways to install the kit. */
   public enum Install {
@@ -137,7 +138,7 @@ public final class Server {
       // So that one replica of each compact table has many keys to a fingerprint.
       all += "pinot.server.instance.upsert.kit.index.fingerprintBits=8\n";
     }
-    if (install == Install.PLAIN) {
+    if (install == Install.PLAIN && !isOtherKit) {
       // On one replica only, so that lookups and scans must agree.
       all +=
           "pinot.server.query.executor.plan.maker.class="
@@ -192,6 +193,18 @@ public final class Server {
         .findFirst()
         .flatMap(jar -> PinotRelease.of(jar.group(1)))
         .orElseThrow();
+  }
+
+  /** Takes the archive of another release of the kit, or null for this one. */
+  public void changeKit(Path archive) {
+    stop();
+    isOtherKit = archive != null;
+    pinot =
+        isOtherKit
+            ? site.launcherOf(Path.of(System.getenv("PINOT_HOME")), archive)
+            : site.launcher();
+    start();
+    awaitReady();
   }
 
   public Jmx jmx() {

@@ -126,10 +126,14 @@ final class Site implements AutoCloseable {
 
   /** Runs another distribution, with the same archive of the kit. */
   Launcher launcherOf(Path pinotHome) {
+    return launcherOf(pinotHome, archive);
+  }
+
+  Launcher launcherOf(Path pinotHome, Path kitArchive) {
     return unchecked(
         () -> {
           Path unpacked = Files.createTempDirectory(data, "archive");
-          TarCompressionUtils.untar(archive.toFile(), unpacked.toFile());
+          TarCompressionUtils.untar(kitArchive.toFile(), unpacked.toFile());
           return new LocalLauncher(pinotHome, unpacked);
         });
   }
