@@ -75,16 +75,12 @@ public class BusyKeyBenchmarks {
     config.getIndexingConfig().setNoDictionaryColumns(List.of("x", "event"));
     Map<String, String> settings = new HashMap<>(Map.of("merge.x", "increment"));
     if (ids != Ids.NONE) {
-      schema.addField(new DimensionFieldSpec("state", DataType.BYTES, true));
-      config.setFieldConfigList(
-          List.of(
-              new FieldConfig.Builder("state")
-                  .withEncodingType(FieldConfig.EncodingType.RAW)
-                  .withCompressionCodec(
-                      ids == Ids.TEXT_LZ4
-                          ? FieldConfig.CompressionCodec.LZ4
-                          : FieldConfig.CompressionCodec.PASS_THROUGH)
-                  .build()));
+      addState(
+          schema,
+          config,
+          ids == Ids.TEXT_LZ4
+              ? FieldConfig.CompressionCodec.LZ4
+              : FieldConfig.CompressionCodec.PASS_THROUGH);
       settings.putAll(Map.of("eventId.column", "event", "stateColumn", "state"));
     }
     table =
@@ -97,6 +93,16 @@ public class BusyKeyBenchmarks {
               upsert.setMode(UpsertConfig.Mode.PARTIAL);
               upsert.setMetadataManagerConfigs(settings);
             });
+  }
+
+  static void addState(Schema schema, TableConfig config, FieldConfig.CompressionCodec codec) {
+    schema.addField(new DimensionFieldSpec("state", DataType.BYTES, true));
+    config.setFieldConfigList(
+        List.of(
+            new FieldConfig.Builder("state")
+                .withEncodingType(FieldConfig.EncodingType.RAW)
+                .withCompressionCodec(codec)
+                .build()));
   }
 
   /** One event for each key, in an order of their own. */

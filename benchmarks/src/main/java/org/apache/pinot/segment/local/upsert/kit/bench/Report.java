@@ -17,6 +17,7 @@ public final class Report {
           "queries",
           "rules",
           "ids",
+          "history",
           "dedup",
           "peer",
           "growth",
@@ -47,6 +48,7 @@ public final class Report {
         case "queries" -> report.queries();
         case "rules" -> report.rules();
         case "ids" -> report.ids();
+        case "history" -> report.scenario(Scenario.HISTORY, Workload.LONG, Manager.KIT, 1);
         case "dedup" -> report.dedup();
         case "peer" -> report.peer();
         case "growth" -> report.growth();

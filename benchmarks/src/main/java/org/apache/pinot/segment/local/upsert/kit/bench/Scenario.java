@@ -19,6 +19,7 @@ public enum Scenario {
   QUERY_500,
   QUERY_5000,
   BESIDE_QUERIES,
+  HISTORY,
   BUILD_LARGE,
   LARGE,
   CHURN_BY_TTL,
@@ -51,6 +52,7 @@ public enum Scenario {
       case QUERY_500 -> QueryScenarios.query(500);
       case QUERY_5000 -> QueryScenarios.query(5000);
       case BESIDE_QUERIES -> QueryScenarios.consumeBesideQueries(500);
+      case HISTORY -> HistoryScenario.run();
       case BUILD_LARGE -> new LargeScenario(workload, MULTIPLE).build();
       case LARGE -> new LargeScenario(workload, MULTIPLE).run(manager);
       case CHURN_BY_TTL, CHURN_BY_DROPS ->
