@@ -11,6 +11,7 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
@@ -18,10 +19,18 @@ import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 @EnabledIfEnvironmentVariable(named = "PINOT_HOME", matches = ".+")
 @EnabledIfEnvironmentVariable(named = "KIT_PREVIOUS_ARCHIVE", matches = ".+")
 class KitUpgradeIT extends ClusterSuite {
+  @AfterEach
+  void leaveTheClusterOnThisKit() {
+    cluster.dropTables();
+    cluster.servers().stream()
+        .filter(Server::runsOtherKit)
+        .forEach(server -> server.changeKit(null));
+  }
+
   @Test
   void aPausedTableKeepsItsRowsAndIdsThroughARollingUpgrade() {
     cluster.dropTables();
- cluster.consumingSegmentMode("PROTECTED");
+    cluster.consumingSegmentMode("PROTECTED");
     cluster
         .servers()
         .forEach(server -> server.changeKit(Path.of(System.getenv("KIT_PREVIOUS_ARCHIVE"))));

@@ -195,6 +195,10 @@ public final class Server {
         .orElseThrow();
   }
 
+  public boolean runsOtherKit() {
+    return isOtherKit;
+  }
+
   /** Takes the archive of another release of the kit, or null for this one. */
   public void changeKit(Path archive) {
     stop();
