@@ -136,8 +136,28 @@ class HistoryTest {
     }
   }
 
+  /** The steps of docs/upgrading.md. */
   @Test
-  void erasureReleasesEveryPageWithAnOlderValueButOnlyOnceItIsCommitted() {
+  void stockTakesNoPageForARow() {
+    try (EmbeddedTable table = wallet().upsert("preload", "ENABLE").open(directory)) {
+      pay(table, IntStream.concat(IntStream.of(EVENTS), IntStream.range(0, EVENTS)));
+      table.commit();
+      pay(table, IntStream.of(-1));
+      table.commit();
+      table.upload(table.uploadedName("merged"), keptOf(table, 0), table.creationTimeMs(1) + 1);
+      send(table, "id", "a", "ts", EVENTS + 1);
+      table.commit();
+
+      for (String preload : List.of("DISABLE", "ENABLE")) {
+        table.restart(List.of(), wallet().upsert("preload", preload).stock());
+        assertThat(table.rows()).singleElement().extracting(row -> row.get("n")).isEqualTo(EVENTS + 2L);
+        send(table, "id", "a", "ts", EVENTS + 2);
+        table.commit();
+      }
+    }
+  }
+
+  @Test void erasureReleasesEveryPageWithAnOlderValueButOnlyOnceItIsCommitted() {
     try (EmbeddedTable table =
         wallet()
             .setting("deletes", "erase")
