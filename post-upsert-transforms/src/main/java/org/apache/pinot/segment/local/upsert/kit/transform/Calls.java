@@ -68,9 +68,24 @@ final class Calls {
     if (pattern.isPresent()) {
       return pattern.get()::invoke;
     }
+    if (JsonPathCosts.appliesTo(name)) {
+      return jsonPath(name, invoker, arguments.get(1).constantValue());
+    }
     Costs costs = new Costs(name);
     return values -> {
       costs.check(values);
+      return invoker.invokeDirectly(values);
+    };
+  }
+
+  private static Body jsonPath(String name, FunctionInvoker invoker, @Nullable Object fixedPath) {
+    if (fixedPath != null && JsonPathCosts.hasPattern(fixedPath.toString())) {
+      throw new InvalidExpressionException(
+          "one event could keep the pattern in the path of '" + name + "' busy for ever",
+          "Take the value out with the path, and test it with regexpLike");
+    }
+    return values -> {
+      JsonPathCosts.check(name, values[0], String.valueOf(values[1]));
       return invoker.invokeDirectly(values);
     };
   }
@@ -142,14 +157,20 @@ final class Calls {
       }
     } catch (EvaluationException e) {
       throw e;
-    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError e) {
+    } catch (ReflectiveOperationException
+        | RuntimeException
+        | StackOverflowError
+        | AssertionError e) {
       Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
-      if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
+      // The sketch library asserts what it reads, so a failed assertion comes of the event's bytes.
+      boolean isAssertion = cause instanceof AssertionError;
+      if (cause instanceof Error && !(cause instanceof StackOverflowError) && !isAssertion) {
         // Not the event's fault, so it must not cost the event.
         throw (Error) cause;
       }
       throw EvaluationException.failure(
-          name + " failed: " + StringUtils.abbreviate(String.valueOf(cause), 200), cause);
+          name + " failed: " + StringUtils.abbreviate(String.valueOf(cause), 200),
+          isAssertion ? null : cause);
     }
     Limits.requireSize(name, (double) Limits.sizeOf(result), values);
     if (result instanceof Timestamp) {

@@ -57,6 +57,11 @@ final class Costs {
         SIZES,
         "generateintarray generatelongarray generatefloatarray generatedoublearray",
         call -> Limits.ELEMENT * Math.abs((call.number(1) - call.number(0)) / call.number(2)));
+    define(SIZES, "griddisk", call -> 3 * Limits.ELEMENT * Math.pow(call.number(1), 2));
+    define(
+        SIZES,
+        "urlhierarchy urlpathhierarchy",
+        call -> call.size(0) / 2 * StringUtils.countMatches((String) call.values[0], '/'));
     define(SIZES, "levenshteindistance", call -> call.size(0) * call.size(1));
     define(SIZES, "tohll toull tocpcsketch", call -> Math.pow(2, call.number(1)));
     define(SIZES, "tointegersumtuplesketch", call -> Math.pow(2, call.number(2)));

@@ -87,6 +87,8 @@ class BoundedWorkTest {
         "arrayToString(split(s, ' '), s)",
         "levenshteinDistance(s, s)",
         "toHLL(s, 30)",
+        "gridDisk(617700169958293503, n)",
+        "urlHierarchy('http://example.org/' || repeat('a/', 100000))",
         "lpad(s, 9000000, '0') || lpad(s, 9000000, '0')",
         "toBase64(toUtf8(lpad(s, 16000000, '0')))"
       })
@@ -94,6 +96,37 @@ class BoundedWorkTest {
     row.putAll(Map.of("s", LOG, "n", Integer.MAX_VALUE));
 
     assertThat(failureOf(text).isTooLong()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jsonPathString(s, '$..a..a', '')",
+        "jsonPath(jsonStringToMap(s), '$..a..a')",
+        "jsonPathArray(s, p)",
+        "jsonExtractKey('{\"' || repeat('k', 40000) || '\":[' || repeat('1,', 100000) || '1]}', '')"
+      })
+  void aJsonPathThatMultipliesItsDocumentIsRefused(String text) {
+    row.put("s", "{\"a\":".repeat(500) + '"' + "x".repeat(2000) + '"' + "}".repeat(500));
+    row.put("p", "$" + "['a','a']".repeat(40));
+    assertThat(failureOf(text).isTooLong()).isTrue();
+  }
+
+  @Test
+  void anOrdinaryJsonPathOverALargeDocumentHasItsAnswer() {
+    row.put(
+        "s",
+        "{\"items\":[" + "{\"sku\":\"a\",\"n\":1},".repeat(30_000) + "{\"sku\":\"=~\",\"n\":2}]}");
+    assertThat(evaluate("jsonPathString(s, '$..[?(@.sku == \"=~\")].n')")).isEqualTo("[2]");
+    assertThat(evaluate("jsonPathString('no json', '$..n', 'none')")).isEqualTo("none");
+  }
+
+  @Test
+  void aPatternInAJsonPathIsAMistakeOrRefusesItsEvent() {
+    row.putAll(Map.of("s", "[]", "p", "$[?(@ =~ /(a+)+b/)]"));
+    assertThat(failureOf("jsonPath(s, p)")).hasMessageContaining("pattern");
+    assertThatThrownBy(() -> evaluate("jsonPath(s, '$[?(@ =~ /(a+)+b/)]')"))
+        .isInstanceOf(InvalidExpressionException.class);
   }
 
   @Test
