@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ApplyTest {
   @TempDir Path directory;
@@ -148,6 +149,49 @@ class ApplyTest {
 
     cluster.send("A", 1, "'paid':10");
     assertThatTheNewRuleHolds(apply("--commit"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "force_overwrite", "expr: paid * 2"})
+  void aChangeThatWouldOverwriteATotalNeedsForce(String rule) {
+    ObjectNode settings = wanted.upsert.withObjectProperty("metadataManagerConfigs");
+    settings.remove("merge.paid");
+    if (!rule.isEmpty()) {
+      settings.put("merge.paid", rule);
+    }
+
+    Tool refused = apply("--commit");
+    assertThat(refused.status()).isOne();
+    assertThat(refused.out()).contains("paid (increment -> ", "--force");
+    assertThatNothingWasWritten();
+    assertThat(apply("--commit", "--force").status()).isZero();
+  }
+
+  @Test
+  void aRolloutOfARuleThatTheToolLacksIsNotUndoneInSilence() {
+    apply("--wait", "1s");
+    cluster.replicas.get(0).commit();
+    cluster.settings().put("next.merge.paid", "aRuleThatOnlyServersHave");
+    wanted.partial("merge.paid", "increment");
+
+    assertThat(apply("--wait", "2s").out()).contains("finished first");
+    assertThat(cluster.settings().path("merge.paid").asText())
+        .isEqualTo("aRuleThatOnlyServersHave");
+  }
+
+  @Test
+  void whatAnotherOperatorChangesMeanwhileStays() {
+    cluster.beforeQuery = () -> cluster.config.put("ofAnotherOperator", true);
+    apply("--wait", "1s");
+    assertThat(cluster.config.has("ofAnotherOperator")).isTrue();
+
+    wanted.partial("merge.paid", "min");
+    cluster.beforeQuery = () -> cluster.settings().put("maxArrayLength", "7");
+    Tool run = apply("--wait", "1s");
+
+    assertThat(run.status()).isOne();
+    assertThat(run.out()).contains("Someone else");
+    assertThat(cluster.settings().path("maxArrayLength").asText()).isEqualTo("7");
   }
 
   @Test

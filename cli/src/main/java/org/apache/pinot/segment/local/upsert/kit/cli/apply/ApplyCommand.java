@@ -48,6 +48,11 @@ public final class ApplyCommand implements Callable<Integer> {
   private boolean dryRun;
 
   @Option(
+      names = "--force",
+      description = "Also make a change that overwrites what a column has accumulated.")
+  private boolean force;
+
+  @Option(
       names = "--commit",
       description = "Commit the consuming segments early, where Pinot allows it.")
   private boolean commit;
@@ -101,7 +106,7 @@ public final class ApplyCommand implements Callable<Integer> {
       terminal.say("This is a dry run: nothing was written.");
       return ExitCode.OK;
     }
-    return rollout.run(wanted.kitSettings()) ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
+    return rollout.run(running, wanted.kitSettings()) ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
   }
 
   private static Duration duration(String option, String text) {
@@ -139,6 +144,14 @@ public final class ApplyCommand implements Callable<Integer> {
     change.differences().forEach(difference -> terminal.say("changed: " + difference));
     if (change.need().compareTo(TableChange.Need.APPLY) > 0) {
       terminal.say(change.need().verdict);
+      return false;
+    }
+    List<String> overwritten = force ? List.of() : Overwrites.of(running, result);
+    if (!overwritten.isEmpty()) {
+      terminal.say(
+          "Each key's next event would overwrite what has accumulated in "
+              + String.join(", ", overwritten)
+              + ". If you mean that, add --force.");
       return false;
     }
     others.forEach(other -> terminal.say("not applied, since it is not a merge setting: " + other));

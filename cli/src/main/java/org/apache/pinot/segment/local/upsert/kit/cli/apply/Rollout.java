@@ -22,6 +22,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.function.PlanFunction;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.upsert.ChosenPlan;
 import org.jspecify.annotations.Nullable;
 
@@ -102,10 +103,14 @@ final class Rollout {
   }
 
   /** Says whether the settings are the table's plain ones at the end. */
-  boolean run(Map<String, String> wanted) {
-    TableDefinition running = table.definition();
+  boolean run(TableDefinition checked, Map<String, String> wanted) {
+    TableDefinition running = checked;
     NextSettings settings = new NextSettings(running.kitSettings());
-    Instant pending = running.isPartial() ? running.schedule().from().orElse(null) : null;
+    // The servers may run next settings that name a rule which this class path lacks.
+    Instant pending =
+        running.isPartial() && settings.arePresent()
+            ? settings.check(new Problems()).orElse(null)
+            : null;
     if (pending != null && haveSamePlan(running, settings.promoted(), wanted)) {
       terminal.say("These are the table's next settings already, from " + pending + ".");
       return await(pending) == End.MOVED && promote(running, wanted);
@@ -122,19 +127,18 @@ final class Rollout {
       pending = null;
     }
     if (!running.isPartial() || haveSamePlan(running, settings.plain(), wanted)) {
-      table.update(running.withSettings(wanted));
-      terminal.say("The settings are written. Events merge as they did.");
-      return pending == null || isUntouchedSince(pending);
+      return write(running, wanted, "The settings are written. Events merge as they did.")
+          && (pending == null || isUntouchedSince(pending));
     }
     if (running.schedule().plain().isEmpty()
         && table.layout().segments(Layout.Segment::isConsumedSomewhere).isEmpty()) {
-      table.update(running.withSettings(wanted));
-      terminal.say(
+      return write(
+          running,
+          wanted,
           "The settings are written. If the table had not started, reset its segments: POST"
               + " /segments/"
               + table.nameWithType()
               + "/reset");
-      return true;
     }
     return schedule(running, wanted, pending);
   }
@@ -149,9 +153,11 @@ final class Rollout {
     Instant from = Instant.ofEpochMilli(Math.max(System.currentTimeMillis(), newest)).plus(lead);
     TableDefinition scheduled =
         running.withSettings(new NextSettings(running.kitSettings()).scheduling(wanted, from));
-    table.update(scheduled);
-    terminal.say("The settings are written as next., from " + from + ".");
-    return isUntouchedSince(replaced == null || from.isBefore(replaced) ? from : replaced)
+    return write(
+            running,
+            scheduled.kitSettings(),
+            "The settings are written as next., from " + from + ".")
+        && isUntouchedSince(replaced == null || from.isBefore(replaced) ? from : replaced)
         && await(from) == End.MOVED
         && promote(scheduled, wanted);
   }
@@ -312,10 +318,19 @@ final class Rollout {
     }
   }
 
-  /** On the config as it is now, so that what others have changed meanwhile stays. */
   private boolean promote(TableDefinition scheduled, Map<String, String> settings) {
+    return write(
+        scheduled,
+        settings,
+        "Every partition has moved, and the next settings are now the plain ones.");
+  }
+
+  /**
+   * Pinot checks no version, so this reads the config just before, and what others changed stays.
+   */
+  private boolean write(TableDefinition seen, Map<String, String> settings, String done) {
     TableDefinition running = table.definition();
-    if (!running.kitSettings().equals(scheduled.kitSettings())
+    if (!running.kitSettings().equals(seen.kitSettings())
         && !running.kitSettings().equals(settings)) {
       terminal.say(
           "Someone else has changed the table's settings meanwhile, and they are left as they"
@@ -323,7 +338,7 @@ final class Rollout {
       return false;
     }
     table.update(running.withSettings(settings));
-    terminal.say("Every partition has moved, and the next settings are now the plain ones.");
+    terminal.say(done);
     return true;
   }
 }
