@@ -155,7 +155,11 @@ class ReleasesTest {
         .withObject("/task/taskTypeConfigsMap/UpsertCompactionTask")
         .put("invalidRecordsThresholdCount", "1");
 
-    assertThat(check(table, "1.5").out()).contains("a deleted key's fence with them");
-    assertThat(check(table, "1.6").out()).contains(": 0 errors, 0 warnings");
+    assertThat(check(table, "1.5").out()).contains(": 0 errors, 0 warnings");
+    table
+        .config
+        .withObject("/task/taskTypeConfigsMap/UpsertCompactionTask")
+        .put("validDocIdsType", "IN_MEMORY_WITH_DELETE");
+    assertThat(check(table, "1.5").out()).contains("would drop tombstones");
   }
 }

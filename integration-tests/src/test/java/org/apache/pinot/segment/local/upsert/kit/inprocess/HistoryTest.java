@@ -150,14 +150,18 @@ class HistoryTest {
 
       for (String preload : List.of("DISABLE", "ENABLE")) {
         table.restart(List.of(), wallet().upsert("preload", preload).stock());
-        assertThat(table.rows()).singleElement().extracting(row -> row.get("n")).isEqualTo(EVENTS + 2L);
+        assertThat(table.rows())
+            .singleElement()
+            .extracting(row -> row.get("n"))
+            .isEqualTo(EVENTS + 2L);
         send(table, "id", "a", "ts", EVENTS + 2);
         table.commit();
       }
     }
   }
 
-  @Test void erasureReleasesEveryPageWithAnOlderValueButOnlyOnceItIsCommitted() {
+  @Test
+  void erasureReleasesEveryPageWithAnOlderValueButOnlyOnceItIsCommitted() {
     try (EmbeddedTable table =
         wallet()
             .setting("deletes", "erase")

@@ -165,22 +165,30 @@ final class TaskChecks {
     } else if (source.startsWith("SNAPSHOT") || (hasDeletes && !withDeletes && !keepsTombstones)) {
       requireSnapshots();
     }
-    boolean fences =
+    boolean hasState =
         table.kitSettings().keySet().stream()
-            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.DELETES);
-    if (fences && (withDeletes || !keepsTombstones)) {
+            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.STATE_COLUMN);
+    if (hasState && source.equals(ValidDocIdsType.IN_MEMORY_WITH_DELETE.name())) {
       findings.add(
           Finding.of(
               Severity.WARNING,
-              type,
-              "it drops tombstones, and a deleted key's fence with them",
-              "Use " + COMPACT_MERGE + ", which keeps them"));
+              type + "." + VALID_DOCS,
+              "the task would drop tombstones, and their keys' fences and event ids with them",
+              "Remove it, so that the task goes by snapshots, which keep them"));
     }
   }
 
   private void requireSnapshots() {
     if (table.upsert().getSnapshot() == Enablement.DISABLE) {
       reject(type, "it needs snapshots", "Set upsertConfig.snapshot to ENABLE");
+    } else if (table.upsert().getSnapshot() != Enablement.ENABLE) {
+      findings.add(
+          Finding.of(
+              Severity.WARNING,
+              type,
+              "unless the servers take snapshots by default, Pinot makes no task, and superseded or"
+                  + " erased values stay",
+              "Set upsertConfig.snapshot to ENABLE"));
     }
   }
 

@@ -54,8 +54,7 @@ final class CombinerBinder {
       problems.warn(
           key,
           use + " has no limit, so past " + settings.maxArrayLength + " values events are refused",
-          setTo(column, options, "limit=" + Math.min(SUGGESTED_LIMIT, settings.maxArrayLength))
-              + ", or as many of the newest as you need");
+          limited(column, options) + ", or as many of the newest as you need");
     }
     if (traits.countsRepeats(options)) {
       warnOfRepeats(key, use);
@@ -76,6 +75,19 @@ final class CombinerBinder {
     }
     return new CombiningMerger(
         column, combiner, retracting, traits.givesStoredForm(), commutes, maxBytes);
+  }
+
+  /** A limit makes the rule depend on arrival, which late events would spoil. */
+  private String limited(Column column, RuleOptions options) {
+    String limit = "limit=" + Math.min(SUGGESTED_LIMIT, settings.maxArrayLength);
+    return defaults.mayMergeLateEvents()
+        ? "Set "
+            + Setting.MERGE.key
+            + column.name
+            + " to latest("
+            + limit
+            + "), which needs a state column and keeps equal values"
+        : setTo(column, options, limit);
   }
 
   /** For a strategy that does not fit, with which Pinot starts a table all the same. */

@@ -49,6 +49,10 @@ final class Defaults {
     repeatsDoHarm = true;
   }
 
+  boolean mayMergeLateEvents() {
+    return settings.has(Setting.LATE_EVENTS) ? settings.mergesLateEvents : hasState;
+  }
+
   /** Once all rules are bound. */
   boolean mergesLateEvents(boolean hasKitRules) {
     if (settings.has(Setting.LATE_EVENTS)) {
