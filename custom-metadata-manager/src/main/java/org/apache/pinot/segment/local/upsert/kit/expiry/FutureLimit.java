@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FutureLimit {
   /** Clocks that are this close count as right, so that replicas need not agree to the second. */
-  private static final long SKEW_MS = Duration.ofMinutes(1).toMillis();
+  public static final long SKEW_MS = Duration.ofMinutes(1).toMillis();
 
   private final @Nullable DateTimeFormatSpec format;
   private final @Nullable Duration limit;

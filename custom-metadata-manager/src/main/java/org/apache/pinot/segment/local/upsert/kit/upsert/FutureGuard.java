@@ -1,4 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
+import org.apache.pinot.segment.spi.SegmentMetadata;
 
 import com.google.common.primitives.Longs;
 import java.time.Duration;
@@ -16,13 +17,12 @@ import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses an event that is dated too far ahead, which would freeze its key. It counts from the
- * segment's creation, on which replicas agree, or from the clock once the segment is older than the
- * limit.
+ * Refuses an event that is dated too far ahead, which would freeze its key. It counts from what
+ * replicas agree on: the segment's creation, or the stream's time of the events before.
  */
 final class FutureGuard {
   private final Duration limit;
-  private final long latestMs;
+  private final SegmentMetadata segment;
   private final List<String> columns;
   private final @Nullable DateTimeFormatSpec[] formats;
 
@@ -32,8 +32,8 @@ final class FutureGuard {
   FutureGuard(Duration limit, TrackedSegment consuming, List<String> comparisonColumns) {
     this.limit = limit;
     columns = comparisonColumns;
-    latestMs = consuming.segment().getSegmentMetadata().getIndexCreationTime() + limit.toMillis();
-    Schema schema = consuming.segment().getSegmentMetadata().getSchema();
+    segment = consuming.segment().getSegmentMetadata();
+    Schema schema = segment.getSchema();
     formats = new DateTimeFormatSpec[columns.size()];
     safe = new long[columns.size()];
     for (int i = 0; i < formats.length; i++) {
@@ -50,8 +50,7 @@ final class FutureGuard {
         || (time instanceof Number && ((Number) time).longValue() <= safe[clock])) {
       return;
     }
-    long now = System.currentTimeMillis();
-    long allowedMs = now < latestMs ? latestMs : now + limit.toMillis();
+    long allowedMs = allowedMs();
     if (millisOf(format, time) > allowedMs) {
       throw new EventRefusedException(
           columns.get(clock),
@@ -68,6 +67,14 @@ final class FutureGuard {
           Objects.requireNonNullElse(
               Longs.tryParse(format.fromMillisToFormat(allowedMs)), Long.MIN_VALUE);
     }
+  }
+
+  private long allowedMs() {
+    long now = System.currentTimeMillis();
+    long streamed = Math.min(segment.getLatestIngestionTimestamp(), now);
+    long agreed = Math.max(segment.getIndexCreationTime(), streamed) + limit.toMillis();
+    // A segment that has had no event may have been open for any length of time.
+    return agreed > now ? agreed : now + (streamed > 0 ? FutureLimit.SKEW_MS : limit.toMillis());
   }
 
   private static long millisOf(DateTimeFormatSpec format, Object time) {

@@ -26,6 +26,8 @@ class DefaultsTest {
   @Test
   void lateEventsMergeOnlyWhereARepeatCannotCountTwice() {
     assertThat(table("merge.n=increment").plan().describe()).contains("lateEvents=skip");
+    assertThat(table("merge.n=expr: prev.n + n").plan().describe()).contains("lateEvents=skip");
+    assertThat(table("mergeIf=n > prev.n").plan().describe()).contains("lateEvents=skip");
     assertThat(table("merge.n=max").plan().describe()).contains("lateEvents=merge");
     assertThat(table("merge.n=increment", "eventId.column=e").plan().describe())
         .contains("lateEvents=merge");
@@ -55,5 +57,14 @@ class DefaultsTest {
 
     assertThat(table.plan().ruleOf("x")).isEqualTo("overwrite");
     assertThat(table.plan().ruleOf("e")).isEqualTo("latest");
+  }
+
+  @Test
+  void aLimitOnTimesAheadNeedsAColumnThatIsATime() {
+    assertThat(table("maxTimeAhead=2d").problems())
+        .singleElement()
+        .asString()
+        .contains("no comparison column is a time");
+    assertThat(table("maxTimeAhead=none").problems()).isEmpty();
   }
 }

@@ -134,4 +134,17 @@ class FinalDeletesTest {
     assertThat(table.send("ts", 20, "email", "old")).isEqualTo(MergeOutcome.FENCED);
     assertThat(table.state()).isEqualTo("deleted at 30");
   }
+
+  @Test
+  void aRowWithoutStateMakesALateDeleteInexactThoughNothingIsLogged() {
+    TestTable before = new TestTable("email STRING");
+    before.send("ts", 10, "email", "old");
+    before.send("ts", 40);
+    TestTable table = TestTable.withState("email STRING").after(before);
+    table.send("ts", 60);
+
+    assertThat(table.send("ts", 30, "gone", true)).isEqualTo(MergeOutcome.LATE_DELETE_FENCED);
+    assertThat(table.send("ts", 50, "gone", true)).isEqualTo(MergeOutcome.LATE_DELETE_ERASED);
+    assertThat(table.get("email")).isNull();
+  }
 }

@@ -37,7 +37,8 @@ class LateEventsTest {
     assertThat(withLate("INT", "force_overwrite", null, 1)).isNull();
     assertThat(withLate("INT", "force_overwrite", 2, null)).isEqualTo(2);
     assertThat(withLate("INT", "expr: v * 2", 2, 1)).isEqualTo(4);
-    assertThat(withLate("INT", "expr: v * 2", null, 1)).isEqualTo(2);
+    assertThat(withLate("INT", "expr: v * 2", null, 1)).isNull();
+    assertThat(withLate("INT", "expr: coalesce(prev.v, v)", null, 1)).isEqualTo(1);
   }
 
   @Test

@@ -159,4 +159,22 @@ class TimeRulesTest {
 
     assertThat(table.dependedOnOrder()).isEqualTo(counted);
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aClearFromBeforeTheRuleStillBarsOlderValues(boolean hadState) {
+    String columns = "x STRING, clear STRING[]";
+    TestTable before =
+        hadState
+            ? TestTable.withState(columns, "clearListColumn=clear", "merge.x=overwrite")
+            : new TestTable(columns, "clearListColumn=clear");
+    before.send("ts", 10, "x", "a");
+    before.send("ts", 30, "clear", "x");
+    TestTable table = TestTable.withState(columns, "clearListColumn=clear").after(before);
+
+    table.send("ts", 20, "x", "late");
+    assertThat(table.get("x")).isNull();
+    table.send("ts", 40, "x", "new");
+    assertThat(table.get("x")).isEqualTo("new");
+  }
 }

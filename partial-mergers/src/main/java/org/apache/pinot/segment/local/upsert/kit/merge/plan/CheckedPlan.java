@@ -77,6 +77,7 @@ public final class CheckedPlan extends MergePlan {
     if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
       Table table = Table.of(config, upsert, schema);
       checks.checkPartial(table, serverAllowsConsumptionDuringCommit);
+      checks.checkTimeAhead(table, schema);
       Conflicts conflicts = new Conflicts(settings, rules, problems);
       conflicts.check(table);
       PartialUpsertMerger ownMerger = null;

@@ -13,6 +13,8 @@ import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.config.table.ingestion.IngestionConfig;
 import org.apache.pinot.spi.config.table.ingestion.ParallelSegmentConsumptionPolicy;
 import org.apache.pinot.spi.config.table.ingestion.StreamIngestionConfig;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 
 /** Finds settings that cannot be right together, whatever the schema. */
@@ -154,6 +156,22 @@ final class CombinationChecks {
           deletes,
           "deletedKeysTTL forgets the fence along with the key",
           "Keep it longer than an event can be late");
+    }
+  }
+
+  void checkTimeAhead(Table table, Schema schema) {
+    if (settings.has(Setting.MAX_TIME_AHEAD)
+        && settings.maxTimeAhead.isPresent()
+        && table.comparisonColumns.stream()
+            .map(schema::getFieldSpecFor)
+            .noneMatch(
+                field ->
+                    field instanceof DateTimeFieldSpec
+                        || (field != null && field.getDataType() == DataType.TIMESTAMP))) {
+      problems.add(
+          Setting.MAX_TIME_AHEAD.key,
+          "no comparison column is a time, so none can be compared with the clock",
+          "Remove it, or declare the column in dateTimeFieldSpecs");
     }
   }
 

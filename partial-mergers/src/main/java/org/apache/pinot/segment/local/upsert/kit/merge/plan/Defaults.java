@@ -18,6 +18,7 @@ final class Defaults {
     this.table = table;
     this.settings = settings;
     hasState = settings.has(Setting.STATE_COLUMN);
+    repeatsDoHarm = settings.has(Setting.MERGE_IF);
   }
 
   Deletes deletes() {
@@ -42,6 +43,12 @@ final class Defaults {
   /** Whether the state can say when a value was set. */
   boolean keepsTimes() {
     return hasState && hasOneClock();
+  }
+
+  /** Whether it must also, because a retraction or a placeholder can pass a column by. */
+  boolean keepsTimesOfPassedColumns() {
+    return keepsTimes()
+        && (settings.has(Setting.RETRACT_IF) || settings.has(Setting.UNAVAILABLE_VALUE));
   }
 
   /** For a rule whose result an old event changes when it is merged a second time. */

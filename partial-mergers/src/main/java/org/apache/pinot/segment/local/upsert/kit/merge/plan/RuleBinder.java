@@ -14,9 +14,9 @@ import org.apache.pinot.segment.local.upsert.kit.merge.row.ClearList;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Draft;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.ForcedMerger;
-import org.apache.pinot.segment.local.upsert.kit.merge.row.LastChange;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.Merging;
 import org.apache.pinot.segment.local.upsert.kit.merge.row.RuleMerging;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.SequenceGroup;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
 import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
@@ -90,27 +90,13 @@ final class RuleBinder {
         members.computeIfAbsent(versions, unused -> new ArrayList<>()).add(merger);
       }
     }
-    List<RuleMerging.Group> grouped = new ArrayList<>();
-    members.forEach((versions, mergers) -> grouped.add(bindGroup(versions, mergers)));
+    List<SequenceGroup> grouped = new ArrayList<>();
+    members.forEach((versions, mergers) -> grouped.add(groups.merging(versions, mergers)));
     return new RuleMerging(
         ungrouped,
         grouped,
         bindClearList(ungrouped),
         binding.settings.has(Setting.UNAVAILABLE_VALUE));
-  }
-
-  private RuleMerging.Group bindGroup(List<Column> versions, List<ColumnMerger> members) {
-    String name = SequenceGroups.nameOf(versions);
-    LastChange change = binding.defaults.keepsTimes() ? new LastChange(name, "sequence") : null;
-    if (change != null) {
-      binding
-          .description
-          .state()
-          .ifPresent(
-              state ->
-                  state.keepTimes(Setting.SEQUENCE.key + name, change.tag, versions.get(0), 0));
-    }
-    return new RuleMerging.Group(versions, members, change);
   }
 
   private void bindForAll(String key, RuleChoice spec, Map<Column, ColumnMerger> configured) {
@@ -165,7 +151,14 @@ final class RuleBinder {
           "a late event changes an expr column only while it is NULL",
           "Use an aggregating rule if late events must count");
     }
-    return ColumnMerger.computing(column, term, formula.readsPrevious(), groups.isMember(column));
+    boolean readsRow = formula.readsPrevious() || binding.settings.has(Setting.UNAVAILABLE_VALUE);
+    if (readsRow) {
+      binding.defaults.noteThatRepeatsDoHarm();
+    }
+    ColumnMerger merger =
+        ColumnMerger.computing(
+            column, term, formula.readsPrevious(), readsRow, groups.isMember(column));
+    return readsRow ? merger : withItsTime(key, merger, "expr");
   }
 
   /** Pinot judges a strategy by the stored type, and starts a table even when it does not fit. */
@@ -205,17 +198,16 @@ final class RuleBinder {
         claims.requireNullable(key, column);
       }
       describe(column, spec.replacement.ruleName(), isSetting);
-      if (spec.replacement == Replacement.FORCE_OVERWRITE && canBeOlderThanItsRow(column)) {
-        ForcedMerger merger = new ForcedMerger(column);
-        binding.description.state().orElseThrow().keepTimes(key, merger.change.tag, column, 0);
-        return merger;
-      }
-      return ColumnMerger.replacing(
-          column,
-          spec.replacement,
-          groups.isMember(column),
-          column.equals(row.ids.idColumn),
-          spec.ignoresRetractions);
+      ColumnMerger merger =
+          ColumnMerger.replacing(
+              column,
+              spec.replacement,
+              groups.isMember(column),
+              column.equals(row.ids.idColumn),
+              spec.ignoresRetractions);
+      return spec.replacement == Replacement.FORCE_OVERWRITE
+          ? withItsTime(key, merger, spec.replacement.ruleName())
+          : merger;
     }
     if (spec.timeRule != null) {
       if (groups.isMember(column)) {
@@ -236,12 +228,14 @@ final class RuleBinder {
     return merger;
   }
 
-  private boolean canBeOlderThanItsRow(Column column) {
-    return row.ids.stateColumn != null
-        && table.comparisonColumns.size() == 1
-        && !groups.isMember(column)
-        && (binding.settings.has(Setting.RETRACT_IF)
-            || binding.settings.has(Setting.UNAVAILABLE_VALUE));
+  /** Keeps the time of a value that can be older than its row. */
+  private ColumnMerger withItsTime(String key, ColumnMerger rule, String ruleName) {
+    if (!binding.defaults.keepsTimesOfPassedColumns() || groups.isMember(rule.column)) {
+      return rule;
+    }
+    ForcedMerger merger = new ForcedMerger(rule, ruleName);
+    binding.description.state().orElseThrow().keepTimes(key, merger.change.tag, rule.column, 0);
+    return merger;
   }
 
   private void describe(Column column, String rule, boolean isSetting) {

@@ -9,12 +9,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.ColumnMerger;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.LastChange;
+import org.apache.pinot.segment.local.upsert.kit.merge.row.SequenceGroup;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Columns;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.ColumnTimes;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 
 /** Which columns follow a version of their own, and which hold the versions. */
@@ -25,8 +29,10 @@ final class SequenceGroups {
   private final Table table;
   private final Claims claims;
   private final Problems problems;
+  private final Binding binding;
 
   SequenceGroups(Binding binding) {
+    this.binding = binding;
     table = binding.table;
     columns = binding.columns;
     claims = binding.claims;
@@ -49,6 +55,27 @@ final class SequenceGroups {
 
   static String nameOf(List<Column> versions) {
     return versions.stream().map(version -> version.name).collect(Collectors.joining(","));
+  }
+
+  /** The group of these versions, with a place in the state for the times that it needs. */
+  SequenceGroup merging(List<Column> versions, List<ColumnMerger> members) {
+    StateContents state = binding.description.state().orElse(null);
+    if (state == null || !binding.defaults.keepsTimes()) {
+      return new SequenceGroup(versions, members, null, Map.of());
+    }
+    String name = nameOf(versions);
+    String key = Setting.SEQUENCE.key + name;
+    LastChange change = new LastChange(name, "sequence");
+    state.keepTimes(key, change.tag, versions.get(0), 0);
+    Map<Column, Integer> lagTags = new HashMap<>();
+    for (ColumnMerger member : members) {
+      if (member.followsItsGroup() && binding.defaults.keepsTimesOfPassedColumns()) {
+        int tag = ColumnTimes.tag(member.column.name, "following " + name);
+        state.keepTimes(key, tag, member.column, 0);
+        lagTags.put(member.column, tag);
+      }
+    }
+    return new SequenceGroup(versions, members, change, lagTags);
   }
 
   private void bind(Settings settings, Description description) {

@@ -66,16 +66,24 @@ public final class ClearList {
     private final BitSet requested = new BitSet(0);
     private final BitSet cleared = new BitSet(0);
 
+    boolean isRequested(Column column) {
+      return requested.get(column.position);
+    }
+
     /** Settles the column if a clear bears on it; false leaves it to its rule. */
     boolean decide(ColumnMerger merger, Age age, Draft draft) {
       Column column = merger.column;
-      boolean isRequested = requested.get(column.position);
+      boolean isRequested = isRequested(column);
       if (merger instanceof TimedMerger) {
+        TimedMerger timed = (TimedMerger) merger;
         if (isRequested) {
           cleared.set(column.position);
-          ((TimedMerger) merger).clear(draft);
+          timed.clear(draft);
+          return true;
+        } else if (timed.by != null || timed.hasClearTime(draft)) {
+          return false;
         }
-        return isRequested;
+        // The column may have been cleared under another rule.
       }
       if (age == Age.NEWER && isRequested) {
         cleared.set(column.position);

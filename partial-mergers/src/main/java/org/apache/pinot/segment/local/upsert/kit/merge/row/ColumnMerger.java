@@ -17,6 +17,23 @@ public abstract class ColumnMerger {
     this.column = column;
   }
 
+  final void merge(Age age, Draft draft, ClearList.@Nullable Clears clears) {
+    if (clears != null && clears.decide(this, age, draft)) {
+      return;
+    }
+    if (age == Age.NEWER && draft.retracts && isEmptiedByRetraction()) {
+      draft.set(column, null);
+    } else if (age == Age.UNVERSIONED || draft.isUnavailable(column)) {
+      passBy(draft);
+    } else if (draft.retracts) {
+      retract(draft, age == Age.OLDER);
+    } else if (age == Age.NEWER) {
+      newer(draft);
+    } else {
+      older(draft);
+    }
+  }
+
   /** Merges a value that is at least as new as the stored one. */
   abstract void newer(Draft draft);
 
@@ -48,6 +65,11 @@ public abstract class ColumnMerger {
 
   /** Whether a retraction that is at least as new as the stored value leaves NULL. */
   boolean isEmptiedByRetraction() {
+    return false;
+  }
+
+  /** Whether in a sequence group it has the value of the one event whose version is highest. */
+  public boolean followsItsGroup() {
     return false;
   }
 
@@ -125,6 +147,11 @@ public abstract class ColumnMerger {
       }
 
       @Override
+      public boolean followsItsGroup() {
+        return !keepsFirst;
+      }
+
+      @Override
       boolean leavesFirstRowAlone() {
         return true;
       }
@@ -137,10 +164,22 @@ public abstract class ColumnMerger {
     };
   }
 
-  /** An expression cannot be run backwards, so an older event counts only where it fills a NULL. */
+  /**
+   * An expression that reads the row cannot be run backwards, so an older event counts only where
+   * it fills a NULL. It reads the row through {@code prev}, or through a placeholder.
+   */
   public static ColumnMerger computing(
-      Column column, Term<Draft> expression, boolean readsPrevious, boolean grouped) {
+      Column column,
+      Term<Draft> expression,
+      boolean readsPrevious,
+      boolean readsRow,
+      boolean grouped) {
     return new ColumnMerger(column) {
+      @Override
+      public boolean followsItsGroup() {
+        return !readsRow;
+      }
+
       @Override
       void newer(Draft draft) {
         Object result = evaluate(column, expression, draft);
@@ -152,10 +191,10 @@ public abstract class ColumnMerger {
 
       @Override
       void older(Draft draft) {
-        if (readsPrevious) {
+        if (readsRow) {
           draft.noteDependenceOnOrder();
         }
-        if (grouped || draft.previous(column) != null) {
+        if (grouped || !readsRow || draft.previous(column) != null) {
           draft.keepPrevious(column);
         } else {
           newer(draft);

@@ -1,24 +1,26 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.row;
 
 import java.util.OptionalInt;
-import org.apache.pinot.segment.local.upsert.kit.merge.rules.Replacement;
-import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
 
 /**
- * {@code force_overwrite} on a table whose events can pass a column by, as a retraction or a
- * placeholder does. The value is then older than its row, and the state has its time.
+ * A rule that gives the newest event's value, NULL included, on a table whose events can pass a
+ * column by, as a retraction or a placeholder does. The value is then older than its row, and the
+ * state has its time.
  */
 public final class ForcedMerger extends ColumnMerger {
   public final LastChange change;
+  private final ColumnMerger rule;
 
-  public ForcedMerger(Column column) {
-    super(column);
-    change = new LastChange(column.name, Replacement.FORCE_OVERWRITE.ruleName());
+  public ForcedMerger(ColumnMerger rule, String ruleName) {
+    super(rule.column);
+    this.rule = rule;
+    change = new LastChange(column.name, ruleName);
   }
 
   @Override
   void newer(Draft draft) {
+    rule.newer(draft);
     change.takeEvent(draft);
   }
 
@@ -39,7 +41,7 @@ public final class ForcedMerger extends ColumnMerger {
 
   @Override
   public boolean needsLog() {
-    return false;
+    return rule.needsLog();
   }
 
   @Override

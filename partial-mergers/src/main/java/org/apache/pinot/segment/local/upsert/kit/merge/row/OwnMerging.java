@@ -33,6 +33,9 @@ public final class OwnMerging implements Merging {
     if (!draft.hasPrevious()) {
       return;
     }
+    if (draft.kind.isLate()) {
+      draft.noteDependenceOnOrder();
+    }
     // A merger may change the event directly, and may fail after doing so.
     GenericRow event = new GenericRow();
     event.init(draft.event);

@@ -136,7 +136,13 @@ public final class StateColumn {
     if (!keepsIds) {
       state.ids.clear();
     }
-    state.oldest = fences ? state.oldest : null;
+    if (!fences) {
+      state.oldest = null;
+      state.unlogged = null;
+    }
+    if (log.tag == 0) {
+      state.log.clear();
+    }
     draft.set(column, Paging.write(state, keep, isTombstone, () -> key.of(draft)));
   }
 

@@ -79,6 +79,10 @@ public final class TimedMerger extends ColumnMerger {
     }
   }
 
+  boolean hasClearTime(Draft draft) {
+    return draft.ledger().state.columns.getOrDefault(tag, ColumnTimes.NONE).cleared != null;
+  }
+
   /** Without a time it drops all. Says whether any value went. */
   private boolean dropUpTo(Draft draft, @Nullable Object time, boolean isClear) {
     ColumnTimes known = known(draft);

@@ -104,7 +104,10 @@ public final class HistoryCut {
       state.unlogged = null;
     }
     lacksNewerEvents = state.unlogged != null && !baseHasTheUnlogged();
-    if (isBroken && last.lastPageTime != null && !Times.isWithin(last.lastPageTime, delete)) {
+    if (isBroken
+        && state.logTag != 0
+        && last.lastPageTime != null
+        && !Times.isWithin(last.lastPageTime, delete)) {
       state.unlogged = Times.later(state.unlogged, last.lastPageTime);
       lacksNewerEvents = true;
     }
@@ -141,7 +144,7 @@ public final class HistoryCut {
 
   /** Whether {@link #base} and the state's log now hold all events after the delete. */
   public boolean isComplete() {
-    return state.logTag == 0 || !lacksNewerEvents;
+    return !lacksNewerEvents;
   }
 
   /** The name of the newest page that holds nothing from before the delete, or 0. */

@@ -84,8 +84,9 @@ public final class StateFormat {
         out.bytes(ids.recent.bytes);
       }
     }
-    out.number(state.logTag == 0 ? 0 : state.log.size() + 1L);
-    if (state.logTag != 0) {
+    boolean hasLog = state.logTag != 0 || state.unlogged != null;
+    out.number(hasLog ? state.log.size() + 1L : 0);
+    if (hasLog) {
       out.int32(state.logTag);
       out.time(state.unlogged);
       for (LoggedEvent event : state.log) {
