@@ -25,9 +25,10 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.pinot.BaseConfigs;
 import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableViews;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableWatch;
+import org.apache.pinot.segment.local.upsert.kit.pinot.ToolQuestions;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.segment.spi.SegmentContext;
@@ -55,13 +56,14 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   // Set by init.
   private @Nullable TableViews views;
   private @Nullable UpsertContext queryContext;
+  private @Nullable TableWatch watch;
+  private @Nullable TableGauges gauges;
 
   // Set once the table has started.
   private @Nullable LivePlans plans;
   private @Nullable UpsertTable shared;
-  private @Nullable TableAssignment assignment;
   private @Nullable TableStats stats;
-  private @Nullable TableGauges gauges;
+  private volatile @Nullable ToolQuestions questions;
   private boolean stopped;
 
   public OffHeapTableUpsertMetadataManager() {
@@ -79,6 +81,20 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     super.init(server, BaseConfigs.forQueries(table), schema, tableDataManager, throttlers);
     queryContext = _context;
     super.init(server, BaseConfigs.forChanges(table), schema, tableDataManager, throttlers);
+    TableWatch watching =
+        new TableWatch(
+            tableDataManager,
+            (config, columns) ->
+                config.getUpsertConfig() == null
+                    ? List.of()
+                    : TableSettings.scheduleOf(config, columns, server).mistakes());
+    watch = watching;
+    gauges =
+        new TableGauges(
+            _tableNameWithType,
+            start::hasFailed,
+            () -> watching.mistakes().size(),
+            watching::addedPartitions);
     start.begin(
         tableDataManager,
         table,
@@ -106,16 +122,30 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     MemoryBudget budget = settings.keys().newBudget(_context.getTableIndexDir());
     EventCounters counters =
         new EventCounters(_context.getUpsertMode() == UpsertConfig.Mode.PARTIAL);
-    shared =
+    UpsertTable table =
         new UpsertTable(
-            _context, settings.keys(), budget, live::planFor, live::stateColumn, listeners);
+            _context,
+            settings.keys(),
+            budget,
+            live::planFor,
+            live::stateColumn,
+            live::newestPlan,
+            listeners);
+    TableStats counts =
+        new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
+    shared = table;
     plans = live;
+    stats = counts;
     listeners.add(counters);
-    assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
-    stats = new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
-    gauges = new TableGauges(_tableNameWithType, stats);
-    gauges.addForUpserts(() -> live.newestPlan().fingerprint(), live::countMistakes);
-    live.countMistakes();
+    questions =
+        new ToolQuestions(
+            _tableNameWithType, server.getInstanceId(), table.unapplied, this::status);
+    Objects.requireNonNull(gauges).addForStarted(counts);
+    gauges.addForUpserts(
+        counts,
+        () -> live.newestPlan().fingerprint(),
+        this::countDroppedByPinot,
+        table.unapplied::discarded);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; merge plan {}: {}",
         KitVersion.get(),
@@ -144,7 +174,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
               id,
               _context,
               start.require(() -> shared),
-              start.require(() -> assignment),
+              start.require(() -> watch).assignment,
               views());
       partitions.put(id, partition);
     }
@@ -154,6 +184,23 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   /** Has the listener hear of every event from now on. */
   public void addListener(EventListener listener) {
     listeners.add(listener);
+  }
+
+  private Map<String, Object> status() {
+    countDroppedByPinot();
+    Objects.requireNonNull(watch).look();
+    return Map.of(
+        "mistakes",
+        watch.mistakes(),
+        "awaitedSegments",
+        countAwaitedSegments(),
+        "discarded",
+        Objects.requireNonNull(shared).unapplied.discarded());
+  }
+
+  private long countDroppedByPinot() {
+    partitions.values().forEach(each -> each.partition().reportDropped());
+    return Objects.requireNonNull(stats).droppedByPinot();
   }
 
   private long countAwaitedSegments() {
@@ -189,11 +236,17 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   @Override
   public void unlockForSegmentContexts() {
     views().endPick();
+    if (questions != null) {
+      questions.answer();
+    }
   }
 
   @Override
   public void setSegmentContexts(List<SegmentContext> contexts, Map<String, String> queryOptions) {
     views().assign(contexts, queryOptions);
+    if (questions != null) {
+      questions.hear(queryOptions);
+    }
   }
 
   private TableViews views() {
@@ -208,9 +261,13 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   @Override
   public void close() throws IOException {
-    if (gauges != null && plans != null) {
+    if (gauges != null && watch != null) {
       gauges.close();
+      watch.close();
+    }
+    if (plans != null && shared != null) {
       plans.close();
+      shared.unapplied.close(Objects.requireNonNull(_context.getTableDataManager()).isDeleted());
     }
     for (BasePartitionUpsertMetadataManager partition : partitions.values()) {
       partition.close();

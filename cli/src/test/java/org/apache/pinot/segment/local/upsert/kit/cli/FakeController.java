@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.common.response.broker.ResultTable;
+import org.apache.pinot.core.util.trace.TraceContext;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
@@ -52,6 +53,7 @@ final class FakeController implements AutoCloseable {
   private final TestTable table;
   private final HttpServer server = HttpServer.create(new InetSocketAddress("localhost", 0), 0);
   private int queries;
+  private int traces;
 
   /** Segment 0 is from half a minute ago, so that segment 1 is from after any next.from. */
   FakeController(TestTable table, Path directory, int replicaCount) throws IOException {
@@ -185,8 +187,12 @@ final class FakeController implements AutoCloseable {
   }
 
   private Object query(String sql) {
+    if (sql.contains("SET trace=true")) {
+      return trace(sql, traces++ % replicas.size());
+    }
     beforeQuery.run();
     int replica = queries++ % replicas.size();
+
     ResultTable result;
     try {
       result = replicas.get(replica).query(sql);
@@ -198,6 +204,19 @@ final class FakeController implements AutoCloseable {
       result.getRows().forEach(row -> row[host] = "host" + replica);
     }
     return Map.of("resultTable", Map.of("rows", result.getRows()));
+  }
+
+  private Object trace(String sql, int replica) {
+    String server = "\"server" + replica + '"';
+    TraceContext.register();
+    try {
+      replicas.get(replica).query(sql.replace(server, "\"embedded\""));
+      return Map.of(
+          "traceInfo",
+          Map.of("host" + replica, TraceContext.getTraceInfo().replace("\"embedded\"", server)));
+    } finally {
+      TraceContext.unregister();
+    }
   }
 
   @Override

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,5 +94,53 @@ class RefusedTest {
         .contains("choose one with --table");
     assertThat(Tool.runWith(log, "refused", "-", "--events", "--table", "U").lines())
         .containsExactly("{\"id\":\"k\",\"n\":2}");
+  }
+
+  @Test
+  void aControllerGivesTheEventsOfAllReplicasEachOnce() throws IOException {
+    TestTable definition =
+        new TestTable().column("note", "STRING").partial("merge.note", "json_patch");
+    try (FakeController cluster = new FakeController(definition, directory, 2)) {
+      String padding = "x".repeat(400);
+      for (int i = 0; i < 3000; i++) {
+        Map<String, Object> event =
+            Map.of("order_id", "k" + i, "updated_at", 1_767_261_600_000L, "note", "{" + padding);
+        cluster.replicas.subList(0, i < 2990 ? 2 : 1).forEach(replica -> replica.ingest(event));
+      }
+      Tool run = Tool.run("refused", "--controller", cluster.url(), "orders", "--events");
+
+      assertThat(run.lines()).hasSize(3000).doesNotHaveDuplicates();
+      assertThat(run.status()).isZero();
+      assertThat(
+              Tool.run(
+                      "refused",
+                      "--controller",
+                      cluster.url(),
+                      "orders",
+                      "--lines",
+                      "--since",
+                      Instant.now().plusSeconds(1))
+                  .lines())
+          .isEmpty();
+
+      cluster.faultyStates.put(cluster.replicas.get(0).segmentName(0), "ERROR");
+      Tool partial = Tool.run("refused", "--controller", cluster.url(), "orders", "--events");
+      assertThat(partial.lines()).hasSize(2990);
+      assertThat(partial.err()).contains("Events of server0 may be missing");
+      assertThat(partial.status()).isOne();
+    }
+  }
+
+  @Test
+  void aPossibleRepeatThatIsAskedForIsMarkedToBeApplied() {
+    String log =
+        line("a", "s0", 1, "POSSIBLE_REPEAT", 1)
+                .replace("\"nth\"", "\"stateColumn\":\"state\",\"nth\"")
+            + line("a", "s0", 2, "BAD_JSON", 2);
+
+    assertThat(Tool.runWith(log, "refused", "-", "--events", "--cause", "possible_repeat").lines())
+        .containsExactly("{\"id\":\"k\",\"n\":1,\"state\":\"6e6577\"}");
+    assertThat(Tool.runWith(log, "refused", "-", "--cause", "repeat").err())
+        .contains("--cause takes one of");
   }
 }

@@ -84,4 +84,13 @@ public final class DedupSettings {
         && field.isSingleValueField()
         && field.getDataType().getStoredType().isNumeric();
   }
+
+  public static List<SettingProblem> mistakesIn(
+      TableConfig table, Schema schema, PinotConfiguration server) {
+    Problems problems = new Problems();
+    if (table.isDedupEnabled()) {
+      problems.attempt("", () -> new DedupSettings(table, schema, server));
+    }
+    return problems.mistakes();
+  }
 }

@@ -108,6 +108,14 @@ public final class TableSettings {
         });
   }
 
+  /** The plans of a table's own settings, on the running release. */
+  public static PlanSchedule scheduleOf(
+      TableConfig table, Schema schema, PinotConfiguration server) {
+    UpsertConfig upsert = Objects.requireNonNull(table.getUpsertConfig());
+    return schedule(
+        table, upsert.getMetadataManagerConfigs(), schema, server, PinotRelease.running());
+  }
+
   public static TableConfig withUpsert(TableConfig table, Consumer<UpsertConfig> change) {
     try {
       UpsertConfig upsert =

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.dedup;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
@@ -21,6 +22,7 @@ import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableWatch;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
@@ -37,10 +39,14 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   private final TableStart start = new TableStart(KitVersion.refusalOfThisPinot());
   private final List<EventListener> listeners = new CopyOnWriteArrayList<>();
 
+  // Set by init.
+  private @Nullable TableWatch watch;
+  private @Nullable TableGauges gauges;
+
   // Set once the table has started.
   private @Nullable IntFunction<OffHeapPartitionDedupMetadataManager> partitions;
   private @Nullable TableStats stats;
-  private @Nullable TableGauges gauges;
+
   private boolean stopped;
 
   public OffHeapTableDedupMetadataManager() {
@@ -55,23 +61,31 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
       TableDataManager server,
       @Nullable SegmentOperationsThrottlerSet throttlers) {
     super.init(instanceConfig, table, schema, server, throttlers);
+    // The caps are the server's, for both kinds of table together.
+    PinotConfiguration caps = server.getInstanceDataManagerConfig().getUpsertConfig();
+    TableWatch watching =
+        new TableWatch(
+            server, (config, columns) -> DedupSettings.mistakesIn(config, columns, caps));
+    watch = watching;
+    gauges =
+        new TableGauges(
+            _tableNameWithType,
+            start::hasFailed,
+            () -> watching.mistakes().size(),
+            watching::addedPartitions);
     start.begin(
         server,
         table,
         schema,
         (config, columns) -> {
           super.init(instanceConfig, config, columns, server, throttlers);
-          // The caps are the server's, for both kinds of table together.
-          start(
-              new DedupSettings(
-                  config, columns, server.getInstanceDataManagerConfig().getUpsertConfig()),
-              server);
+          start(new DedupSettings(config, columns, caps), watching.assignment);
         });
   }
 
-  private void start(DedupSettings settings, TableDataManager server) {
+  private void start(DedupSettings settings, TableAssignment assignment) {
     MemoryBudget budget = settings.keys.newBudget(_context.getTableIndexDir());
-    TableAssignment assignment = new TableAssignment(_tableNameWithType, server.getHelixManager());
+
     partitions =
         id ->
             new OffHeapPartitionDedupMetadataManager(
@@ -84,7 +98,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
     stats =
         new TableStats(
             () -> sum(Partition::keyCount), () -> sum(Partition::awaitedCount), budget, counters);
-    gauges = new TableGauges(_tableNameWithType, stats);
+    Objects.requireNonNull(gauges).addForStarted(stats);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; it drops duplicates",
         KitVersion.get(),
@@ -132,8 +146,9 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
 
   @Override
   public void close() throws IOException {
-    if (gauges != null) {
+    if (gauges != null && watch != null) {
       gauges.close();
+      watch.close();
     }
     super.close();
   }

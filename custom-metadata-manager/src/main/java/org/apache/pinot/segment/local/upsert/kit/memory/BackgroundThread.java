@@ -12,12 +12,13 @@ public final class BackgroundThread {
 
   private BackgroundThread() {}
 
-  static ScheduledThreadPoolExecutor named(String name) {
+  public static ScheduledThreadPoolExecutor named(String name) {
     ScheduledThreadPoolExecutor thread =
         new ScheduledThreadPoolExecutor(
             1, new ThreadFactoryBuilder().setDaemon(true).setNameFormat(name).build());
     thread.setKeepAliveTime(10, TimeUnit.SECONDS);
     thread.allowCoreThreadTimeOut(true);
+    thread.setRemoveOnCancelPolicy(true);
     return thread;
   }
 

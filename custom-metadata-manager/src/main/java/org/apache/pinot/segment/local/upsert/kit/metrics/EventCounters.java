@@ -14,6 +14,9 @@ public final class EventCounters implements EventListener {
 
   private final LongAdder dependedOnOrder = new LongAdder();
   private final LongAdder pastFutureLimit = new LongAdder();
+  final LongAdder missingIds = new LongAdder();
+  final LongAdder strayKeys = new LongAdder();
+  final LongAdder droppedByPinot = new LongAdder();
   private final boolean merges;
 
   /** Outcomes are counted only for a table that merges or drops events. */
@@ -43,6 +46,21 @@ public final class EventCounters implements EventListener {
   @Override
   public void onPastFutureLimit() {
     pastFutureLimit.increment();
+  }
+
+  @Override
+  public void onMissingId() {
+    missingIds.increment();
+  }
+
+  @Override
+  public void onKeyOfOtherPartition() {
+    strayKeys.increment();
+  }
+
+  @Override
+  public void onDroppedByPinot() {
+    droppedByPinot.increment();
   }
 
   public long pastFutureLimit() {

@@ -16,4 +16,13 @@ public interface EventListener {
 
   /** The event is as it was before any merge. */
   void onRefusal(GenericRow event, EventRefusedException refusal);
+
+  /** The event whose outcome follows has no id, on a table with event ids. */
+  default void onMissingId() {}
+
+  /** The event whose outcome follows has a key that lives in another partition. It is a sample. */
+  default void onKeyOfOtherPartition() {}
+
+  /** Pinot has dropped a message, or one of its rows. This may be told on any thread. */
+  default void onDroppedByPinot() {}
 }

@@ -1,25 +1,36 @@
 package org.apache.pinot.segment.local.upsert.kit.metrics;
 
 import com.google.common.base.CaseFormat;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 
 /** The kit's gauges for one table, in Pinot's metrics registry until closed. */
 public final class TableGauges implements AutoCloseable {
+  private static final Pattern PLAIN_NAME = Pattern.compile("[\\w.]+");
+
   private final ServerMetrics metrics = ServerMetrics.get();
   private final String table;
-  private final List<String> names = new ArrayList<>();
+  private final List<String> names = new CopyOnWriteArrayList<>();
 
-  private final TableStats stats;
-
-  /** Adds those that every kind of table has. */
-  public TableGauges(String table, TableStats stats) {
+  /** Adds those that a table has even if it cannot start. */
+  public TableGauges(
+      String table,
+      BooleanSupplier isDown,
+      LongSupplier settingMistakes,
+      LongSupplier addedPartitions) {
     this.table = table;
-    this.stats = stats;
+    add("Down", () -> isDown.getAsBoolean() ? 1 : 0);
+    add("SettingMistakes", settingMistakes);
+    add("PartitionsAdded", addedPartitions);
+  }
+
+  public void addForStarted(TableStats stats) {
     add("IndexBytes", stats::indexBytes);
     add("SpilledBytes", stats::spilledBytes);
     add("Keys", stats::keys);
@@ -32,9 +43,17 @@ public final class TableGauges implements AutoCloseable {
     add("ServerCacheMisses", stats::serverCacheMisses);
   }
 
-  public void addForUpserts(LongSupplier planFingerprint, LongSupplier settingMistakes) {
+  public void addForUpserts(
+      TableStats stats,
+      LongSupplier planFingerprint,
+      LongSupplier droppedByPinot,
+      LongSupplier discarded) {
     add("PlanFingerprint", planFingerprint);
-    add("SettingMistakes", settingMistakes);
+    add("DroppedByPinot", droppedByPinot);
+    add("UnappliedDiscarded", discarded);
+    add("EventsWithoutId", stats::eventsWithoutId);
+    add("StrayKeys", stats::strayKeys);
+    add("LateEventsSkipped", () -> stats.outcomes(MergeOutcome.LATE_SKIPPED));
     add("LateEventsMerged", () -> stats.outcomes(MergeOutcome.LATE_MERGED));
     add("LateEventsUnverifiable", () -> stats.outcomes(MergeOutcome.LATE_UNVERIFIABLE));
     add("LateEventsInexact", stats::inexactLateEvents);
@@ -51,8 +70,12 @@ public final class TableGauges implements AutoCloseable {
 
   private void add(String gauge, LongSupplier value) {
     String name = "upsertKit" + gauge + "." + table;
-    names.add(name);
-    metrics.setOrUpdateGauge(name, value);
+    // Pinot's exporter rules take a name with a hyphen only in the form of a partition's gauge.
+    for (String each :
+        PLAIN_NAME.matcher(table).matches() ? List.of(name) : List.of(name, name + ".all")) {
+      names.add(each);
+      metrics.setOrUpdateGauge(each, value);
+    }
   }
 
   @Override

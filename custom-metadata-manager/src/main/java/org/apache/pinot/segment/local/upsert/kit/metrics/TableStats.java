@@ -81,4 +81,17 @@ public final class TableStats {
   public long inexactLateEvents() {
     return counters.dependedOnOrder();
   }
+
+  public long eventsWithoutId() {
+    return counters.missingIds.sum();
+  }
+
+  /** How many of the sampled new keys had a row in another partition. */
+  public long strayKeys() {
+    return counters.strayKeys.sum();
+  }
+
+  public long droppedByPinot() {
+    return counters.droppedByPinot.sum();
+  }
 }

@@ -223,9 +223,13 @@ public final class OffHeapPartitionUpsertMetadataManager
    */
   @Override
   public void trackNewlyAddedSegment(String name) {
-    if (partition.isConsuming(name)) {
-      views.picks.between(() -> super.trackNewlyAddedSegment(name));
-    }
+    partition
+        .eventsOf(name)
+        .ifPresent(
+            consumer -> {
+              StreamTap.attach(server, name, consumer);
+              views.picks.between(() -> super.trackNewlyAddedSegment(name));
+            });
   }
 
   /** A segment calls this as the first step of its destruction, removed or not. */

@@ -24,6 +24,7 @@ public final class TableAssignment {
   private Map<String, Integer> partitionOf = Map.of();
   private Map<Integer, Map<String, Boolean>> byPartition = Map.of();
   private Set<String> elsewhere = Set.of();
+  private int addedPartitions;
 
   public TableAssignment(String table, HelixManager helix) {
     this.table = table;
@@ -40,6 +41,11 @@ public final class TableAssignment {
   synchronized boolean isElsewhere(String segment) {
     refresh();
     return elsewhere.contains(segment);
+  }
+
+  synchronized int addedPartitions() {
+    refresh();
+    return addedPartitions;
   }
 
   private void refresh() {
@@ -77,6 +83,7 @@ public final class TableAssignment {
     partitionOf = partitions;
     byPartition = segments;
     elsewhere = notHere;
+    addedPartitions = AddedPartitions.among(state.getPartitionSet()).size();
   }
 
   /** Null for a segment that is being deleted, or that Pinot could give to no partition. */

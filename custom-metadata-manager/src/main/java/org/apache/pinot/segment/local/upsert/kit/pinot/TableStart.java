@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts a table's manager, and again with the current config for as long as that fails. A failure
- * is kept until a segment asks, since only a segment's error reaches the controller's debug API.
+ * Starts a table's manager, by its last good config if the present one has mistakes, and again for
+ * as long as that fails. A failure is kept until a segment asks, since only a segment's error
+ * reaches the controller's debug API.
  */
 public final class TableStart {
   public static final String UPSERT_FACTORY = "TableUpsertMetadataManagerFactory";
@@ -24,7 +25,7 @@ public final class TableStart {
 
   private static final Logger LOGGER = LoggerFactory.getLogger(TableStart.class);
 
-  private @Nullable Throwable failure;
+  private volatile @Nullable Throwable failure;
   private @Nullable Runnable again;
   private String table = "";
 
@@ -56,16 +57,49 @@ public final class TableStart {
       LOGGER.error("Table {} cannot start", table, failure);
       return;
     }
-    attempt(() -> start.accept(config, schema));
+    TableRecords records = new TableRecords(server);
+    attempt(() -> startOrFallBack(records, config, schema, start));
     again =
         () -> {
           IndexLoadingConfig current = server.fetchIndexLoadingConfig();
           attempt(
               () ->
-                  start.accept(
+                  startOrFallBack(
+                      records,
                       Objects.requireNonNull(current.getTableConfig()),
-                      Objects.requireNonNull(current.getSchema())));
+                      Objects.requireNonNull(current.getSchema()),
+                      start));
         };
+  }
+
+  private void startOrFallBack(
+      TableRecords records,
+      TableConfig config,
+      Schema schema,
+      BiConsumer<TableConfig, Schema> start) {
+    try {
+      start.accept(config, schema);
+    } catch (InvalidSettingsException mistakes) {
+      for (TableConfig good : records.lastGoodVersionsOf(config)) {
+        try {
+          start.accept(good, schema);
+          LOGGER.error("Table {} has started with its last good config", table, mistakes);
+          return;
+        } catch (InvalidSettingsException alsoWrong) {
+          mistakes.addSuppressed(alsoWrong);
+        }
+      }
+      throw mistakes;
+    }
+    try {
+      records.noteGood(config);
+    } catch (RuntimeException e) {
+      LOGGER.warn("The config of table {} cannot be noted as good", table, e);
+    }
+  }
+
+  public boolean hasFailed() {
+    return failure != null;
   }
 
   /** Does nothing once the table has started. */

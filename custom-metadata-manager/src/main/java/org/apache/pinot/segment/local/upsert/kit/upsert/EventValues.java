@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Map;
@@ -7,6 +8,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
 import org.apache.pinot.segment.local.upsert.kit.transform.Values;
+import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -27,6 +29,15 @@ final class EventValues {
       }
     }
     return values;
+  }
+
+  /** The stored form of a single value that {@link #of} has given, or of one that it left out. */
+  static Object stored(JsonNode value, FieldSpec field) {
+    return value.isMissingNode()
+        ? field.getDefaultNullValue()
+        : Values.convert(
+            Values.convert(value.asText(), field.getDataType()),
+            field.getDataType().getStoredType());
   }
 
   private static Object plain(Object value, DataType type) {

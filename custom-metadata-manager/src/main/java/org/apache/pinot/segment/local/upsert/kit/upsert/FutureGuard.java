@@ -1,5 +1,4 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
-import org.apache.pinot.segment.spi.SegmentMetadata;
 
 import com.google.common.primitives.Longs;
 import java.time.Duration;
@@ -11,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.spi.SegmentMetadata;
 import org.apache.pinot.spi.data.DateTimeFormatSpec;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.data.readers.GenericRow;

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class PreparedEvent {
   final TrackedSegment target;
   final KeyCursor key;
+  final EncodedKey encoded = new EncodedKey();
+  final @Nullable StateLayout state;
+  final boolean erases;
   final ComparisonValue comparison = new ComparisonValue();
 
   /** Where the row will be. */
@@ -46,7 +49,7 @@ final class PreparedEvent {
   private final @Nullable MergePlan plan;
   private final WritableRows writable;
   private final KeyEncoder keyEncoder;
-  private final EncodedKey encoded = new EncodedKey();
+
   private final @Nullable Object[] values;
 
   /** The comparison columns whose NULL the segment keeps, and which count as the lowest value. */
@@ -72,6 +75,8 @@ final class PreparedEvent {
     this.partitionPages = partitionPages;
     this.target = target;
     this.plan = plan;
+    state = plan == null ? null : plan.state().orElse(null);
+    erases = state != null && state.erases();
     columns = table.columns;
     needsRow = table.readsStoredRows();
     key = store.newCursor();
@@ -117,6 +122,15 @@ final class PreparedEvent {
     if (pages != null) {
       pages.apply(Location.docId(location));
     }
+  }
+
+  /** An event that the merge has set aside, as it came. */
+  GenericRow skipped() {
+    return Objects.requireNonNull(Objects.requireNonNull(merger).skippedEvent());
+  }
+
+  boolean lackedId() {
+    return merger != null && merger.lackedId();
   }
 
   boolean dependedOnOrder() {

@@ -3,11 +3,14 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.function.FailableRunnable;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -17,22 +20,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes one JSON line for each event of a partition that is refused, or skipped because it might
- * be a repeat. It is called outside the partition's lock, and never fails its caller.
+ * Makes one JSON line of each event of a partition that is not applied. The lines are stored data.
+ * It never fails its caller.
  */
 public final class RefusedEventLog {
-  /** Outside Pinot's packages and at TRACE, so that no wider setting turns it on by the way. */
-  public static final String LOGGER_NAME = "upsertKit.refused";
-
-  /** The cause of a skipped event. */
+  /** The cause of an event that was set aside for want of history. */
   public static final String POSSIBLE_REPEAT = "POSSIBLE_REPEAT";
+
+  /** The cause of a late event on a table that skips them. */
+  public static final String LATE = "LATE";
+
+  /** The cause of a message that never reached the kit. */
+  public static final String DROPPED_BY_PINOT = "DROPPED_BY_PINOT";
 
   /**
    * No event: the segment's lines from this offset on are void, as it was committed without them.
    */
   public static final String CONSUMED_AGAIN = "CONSUMED_AGAIN";
 
-  private static final Logger LINES = LoggerFactory.getLogger(LOGGER_NAME);
   private static final Logger LOGGER = LoggerFactory.getLogger(RefusedEventLog.class);
 
   private final UpsertTable table;
@@ -50,22 +55,62 @@ public final class RefusedEventLog {
     this.server = server;
   }
 
-  /** A merge replaces a row's values and changes none, so a shallow copy keeps the event. */
-  static @Nullable GenericRow copyIfOn(GenericRow row) {
-    if (!LINES.isTraceEnabled()) {
-      return null;
-    }
-    GenericRow copy = new GenericRow();
-    copy.init(row);
-    return copy;
+  void refused(
+      TrackedSegment segment,
+      MessageSource source,
+      GenericRow event,
+      EventRefusedException refusal) {
+    guarded(
+        () -> {
+          Map<String, @Nullable Object> line =
+              lineOf(
+                  segment,
+                  source.offsetInHand(),
+                  refusal.refusalCause().name(),
+                  refusal.getMessage(),
+                  event);
+          line.put("column", refusal.column());
+          table.unapplied.add(JsonUtils.objectToBytes(line));
+        });
   }
 
-  void refused(TrackedSegment segment, GenericRow event, EventRefusedException refusal) {
-    write(segment, event, refusal.refusalCause().name(), refusal.column(), refusal.getMessage());
+  void late(TrackedSegment segment, MessageSource source, GenericRow event) {
+    guarded(
+        () ->
+            table.unapplied.addLate(
+                JsonUtils.objectToBytes(
+                    lineOf(
+                        segment,
+                        source.offsetInHand(),
+                        LATE,
+                        "The table skips late events",
+                        event))));
   }
 
-  void skipped(TrackedSegment segment, GenericRow event) {
-    write(segment, event, POSSIBLE_REPEAT, null, "The key's history is missing at this time");
+  void possibleRepeat(
+      TrackedSegment segment, MessageSource source, GenericRow event, StateLayout state) {
+    guarded(
+        () -> {
+          Map<String, @Nullable Object> line =
+              lineOf(
+                  segment,
+                  source.offsetInHand(),
+                  POSSIBLE_REPEAT,
+                  "The key's history is missing at this time",
+                  event);
+          line.put("stateColumn", state.column());
+          table.unapplied.add(JsonUtils.objectToBytes(line));
+        });
+  }
+
+  void dropped(TrackedSegment segment, String offset, String reason, byte @Nullable [] message) {
+    guarded(
+        () -> {
+          Map<String, @Nullable Object> line =
+              lineOf(segment, offset, DROPPED_BY_PINOT, reason, new GenericRow());
+          line.put("message", message);
+          table.unapplied.add(JsonUtils.objectToBytes(line));
+        });
   }
 
   /** A replica that was ahead consumes its last events again, and may take them this time. */
@@ -77,37 +122,35 @@ public final class RefusedEventLog {
             Long end = Longs.tryParse(server.endOffsetOf(segment));
             Long written = Longs.tryParse(last);
             if (end != null && written != null && written >= end) {
-              LINES.trace(
-                  "{}", JsonUtils.objectToString(head(segment, end.toString(), CONSUMED_AGAIN)));
+              table.unapplied.add(
+                  JsonUtils.objectToBytes(head(segment, end.toString(), CONSUMED_AGAIN)));
             }
           });
     }
   }
 
-  private void write(
+  private Map<String, @Nullable Object> lineOf(
       TrackedSegment segment,
-      GenericRow event,
+      String offset,
       String cause,
-      @Nullable String column,
-      @Nullable String reason) {
-    guarded(
-        () -> {
-          String name = segment.name;
-          String offset = server.currentOffsetOf(name);
-          linesAtOffset =
-              segment == lastSegment && offset.equals(lastOffset) ? linesAtOffset + 1 : 0;
-          lastSegment = segment;
-          lastOffset = offset;
-          lastOffsets.put(name, offset);
-          Map<String, @Nullable Object> line = head(name, offset, cause);
-          Map<String, Object> values = EventValues.of(event, server.schema());
-          line.put("nth", linesAtOffset);
-          line.put("column", column);
-          line.put("reason", reason);
-          line.put("key", Maps.filterKeys(values, table.columns.key()::contains));
-          line.put("event", values);
-          LINES.trace("{}", JsonUtils.objectToString(line));
-        });
+      @Nullable String reason,
+      GenericRow event) {
+    Map<String, @Nullable Object> line = head(segment.name, offset, cause);
+    Map<String, Object> values = EventValues.of(event, server.schema());
+    line.put("nth", countAt(segment, offset));
+    line.put("column", null);
+    line.put("reason", reason);
+    line.put("key", Maps.filterKeys(values, table.columns.key()::contains));
+    line.put("event", values);
+    return line;
+  }
+
+  private synchronized int countAt(TrackedSegment segment, String offset) {
+    linesAtOffset = segment == lastSegment && offset.equals(lastOffset) ? linesAtOffset + 1 : 0;
+    lastSegment = segment;
+    lastOffset = offset;
+    lastOffsets.put(segment.name, offset);
+    return linesAtOffset;
   }
 
   private Map<String, @Nullable Object> head(String segment, String offset, String cause) {
@@ -117,6 +160,7 @@ public final class RefusedEventLog {
     line.put("segment", segment);
     line.put("server", server.name());
     line.put("offset", offset);
+    line.put("at", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
     line.put("cause", cause);
     return line;
   }
@@ -125,7 +169,7 @@ public final class RefusedEventLog {
     try {
       write.run();
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      LOGGER.error("A refused event of table {} cannot be written to its log", table.name, e);
+      LOGGER.error("An unapplied event of table {} cannot be kept", table.name, e);
     }
   }
 }

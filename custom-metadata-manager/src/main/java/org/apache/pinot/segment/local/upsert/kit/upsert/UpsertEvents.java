@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Horizon;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
@@ -26,7 +27,9 @@ public final class UpsertEvents {
   private final EventEntry entry;
   private final Attendance attendance;
   private final RefusedEventLog refusedLog;
+  private final StrayKeys strayKeys;
   private final Horizon horizon;
+  private volatile MessageSource source;
 
   // The steps are made once, and find their arguments and leave their results here.
   private final BooleanSupplier preparing = this::tryPrepare;
@@ -34,6 +37,7 @@ public final class UpsertEvents {
   private GenericRow row = new GenericRow();
   private @Nullable RecordInfo info;
   private boolean losesToAwayRow;
+  private boolean isNewKey;
   private boolean hasWon;
 
   /** Where Pinot was to write the last event. */
@@ -45,7 +49,11 @@ public final class UpsertEvents {
       PreparedEvent event,
       EventEntry entry,
       Attendance attendance,
-      RefusedEventLog refusedLog) {
+      StrayKeys strayKeys,
+      RefusedEventLog refusedLog,
+      MessageSource source) {
+    this.strayKeys = strayKeys;
+    this.source = source;
     this.table = table;
     this.intake = intake;
     this.event = event;
@@ -55,26 +63,46 @@ public final class UpsertEvents {
     horizon = new Horizon(table.ttls.futureLimit, intake.target.segment());
   }
 
+  /** Before the first event, if the stream can tell more than where its consumer stands. */
+  public void listenTo(MessageSource stream) {
+    source = stream;
+  }
+
+  void reportDropped() {
+    source.reportDropped();
+  }
+
+  /** Its key is unknown, so a table that erases keys keeps none of its values. */
+  public void dropped(String offset, String reason, byte @Nullable [] message) {
+    table.listeners.forEach(EventListener::onDroppedByPinot);
+    refusedLog.dropped(
+        intake.target,
+        offset,
+        event.erases ? StringUtils.substringBefore(reason, ':') : reason,
+        event.erases ? null : message);
+  }
+
   /** Turns the event into the row to write, and gets the memory that applying it needs. */
   public void prepare(GenericRow received, RecordInfo itsInfo) {
-    GenericRow copy = RefusedEventLog.copyIfOn(received);
     row = received;
     info = itsInfo;
     try {
       intake.run(preparing);
     } catch (EventRefusedException refusal) {
+      source.noteRefusal();
       table.listeners.forEach(listener -> listener.onRefusal(received, refusal));
-      if (copy != null) {
-        refusedLog.refused(intake.target, copy, refusal);
-      }
+      refusedLog.refused(intake.target, source, received, refusal);
       throw refusal;
     }
     if (losesToAwayRow) {
       // The event must not lose to a row that has been deleted since.
       attendance.forgetDropped();
     }
-    if (copy != null && event.outcome == MergeOutcome.LATE_UNVERIFIABLE) {
-      refusedLog.skipped(intake.target, copy);
+    if (event.outcome == MergeOutcome.LATE_UNVERIFIABLE) {
+      refusedLog.possibleRepeat(
+          intake.target, source, event.skipped(), Objects.requireNonNull(event.state));
+    } else if (event.outcome == MergeOutcome.LATE_SKIPPED) {
+      refusedLog.late(intake.target, source, event.skipped());
     }
   }
 
@@ -92,6 +120,7 @@ public final class UpsertEvents {
     event.prepare(row, inHand);
     lastDocId = inHand.getDocId();
     TrackedSegment holder = event.key.holder();
+    isNewKey = holder == null;
     losesToAwayRow = holder != null && holder.isAway() && !entry.wouldWin(event);
     return true;
   }
@@ -108,8 +137,19 @@ public final class UpsertEvents {
         table.ttls.futureLimit.isOn()
             && horizon.isAhead(
                 ((Number) Objects.requireNonNull(info).getComparisonValue()).doubleValue());
+    boolean isDelete = Objects.requireNonNull(info).isDeleteRecord();
+    boolean isStray = isNewKey && strayKeys.isFoundElsewhere(event.encoded);
+    if (isDelete && event.erases) {
+      table.unapplied.reviewSoon();
+    }
     for (int i = 0; i < table.listeners.size(); i++) {
       EventListener listener = table.listeners.get(i);
+      if (isStray) {
+        listener.onKeyOfOtherPartition();
+      }
+      if (event.lackedId()) {
+        listener.onMissingId();
+      }
       if (event.dependedOnOrder()) {
         listener.onDependenceOnOrder();
       }

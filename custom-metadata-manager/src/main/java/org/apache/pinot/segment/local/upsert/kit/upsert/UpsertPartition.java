@@ -97,12 +97,17 @@ public final class UpsertPartition {
             gone -> {
               validRows.forget(gone);
               pages.forget(gone);
+              consumers.stream()
+                  .filter(events -> events.intake.target == gone)
+                  .forEach(UpsertEvents::reportDropped);
               consumers.removeIf(events -> events.intake.target == gone);
             });
     lifecycle = new Partition(store, server, jobs, attendance, policy, table.readsStoredRows());
     RowJournal journal = new RowJournal();
     views = new PartitionViews(store, validRows, journal, table.columns, server);
     EventEntry entry = new EventEntry(table, ranking, counts, host, store, journal);
+    KeyProbe probe = new KeyProbe(table, store, server);
+    table.probes.put(server.partition(), probe);
     newEvents =
         (intake, plan) ->
             new UpsertEvents(
@@ -111,7 +116,9 @@ public final class UpsertPartition {
                 new PreparedEvent(table, store, ranking, pages, intake.target, plan),
                 entry,
                 attendance,
-                refusedLog);
+                new StrayKeys(table, probe),
+                refusedLog,
+                () -> server.currentOffsetOf(intake.target.name));
   }
 
   /** Makes a consuming segment known. It keeps its plan, whatever the config says later. */
@@ -139,8 +146,15 @@ public final class UpsertPartition {
     return known;
   }
 
-  public boolean isConsuming(String name) {
-    return consumers.stream().anyMatch(events -> events.intake.target.name.equals(name));
+  public Optional<UpsertEvents> eventsOf(String consumingSegment) {
+    return consumers.stream()
+        .filter(events -> events.intake.target.name.equals(consumingSegment))
+        .findFirst();
+  }
+
+  /** See {@link MessageSource#reportDropped}. */
+  public void reportDropped() {
+    consumers.forEach(UpsertEvents::reportDropped);
   }
 
   /** Whether an event for this consuming segment would wait now. */

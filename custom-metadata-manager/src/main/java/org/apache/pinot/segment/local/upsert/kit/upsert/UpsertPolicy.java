@@ -56,6 +56,7 @@ final class UpsertPolicy implements TablePolicy {
   @Override
   public void arrived(String name, @Nullable TrackedSegment replaced) {
     refusedLog.committed(name);
+    table.reviewUnapplied();
     if (replaced == null) {
       return;
     }

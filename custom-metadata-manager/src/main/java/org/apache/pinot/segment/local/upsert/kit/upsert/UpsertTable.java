@@ -1,7 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
@@ -9,8 +13,10 @@ import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
 import org.apache.pinot.segment.local.upsert.kit.expiry.UpsertTtls;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
+import org.apache.pinot.segment.local.upsert.kit.unapplied.UnappliedEvents;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.config.table.UpsertConfig;
@@ -32,7 +38,14 @@ public final class UpsertTable {
   /** The column in which a segment that is loaded now has its rows' states. */
   final Supplier<Optional<String>> stateColumn;
 
+  /** Of the newest rules, if they erase. */
+  private final Supplier<Optional<StateLayout>> erasingState;
+
   final List<EventListener> listeners;
+  public final UnappliedEvents unapplied;
+
+  /** By partition. */
+  final Map<Integer, KeyProbe> probes = new ConcurrentHashMap<>();
 
   public UpsertTable(
       UpsertContext context,
@@ -40,7 +53,9 @@ public final class UpsertTable {
       MemoryBudget budget,
       Function<IndexSegment, MergePlan> plans,
       Supplier<Optional<String>> stateColumn,
+      Supplier<MergePlan> newestPlan,
       List<EventListener> listeners) {
+    erasingState = () -> newestPlan.get().state().filter(StateLayout::erases);
     this.stateColumn = stateColumn;
     this.keys = keys;
     this.budget = budget;
@@ -55,6 +70,22 @@ public final class UpsertTable {
         context.isSnapshotEnabled()
             && context.getTableConfig().getTableType() == TableType.REALTIME;
     dropsLateEvents = context.isDropOutOfOrderRecord();
+    unapplied =
+        new UnappliedEvents(
+            context.getTableIndexDir().toPath(), this::hasErased, Clock.systemUTC());
+  }
+
+  private boolean hasErased(JsonNode line) {
+    KeyProbe partition = probes.get(line.path("partition").asInt());
+    return partition != null
+        && erasingState.get().filter(state -> partition.hasErased(line, state)).isPresent();
+  }
+
+  /** A segment can bring a delete that this server has not consumed. */
+  void reviewUnapplied() {
+    if (erasingState.get().isPresent()) {
+      unapplied.reviewSoon();
+    }
   }
 
   /** Whether the row that an event writes depends on its key's stored row. */

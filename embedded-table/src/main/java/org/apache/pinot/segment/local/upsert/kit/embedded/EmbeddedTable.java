@@ -193,7 +193,7 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** Restarts with the same table config; see {@link #restart(List, TableConfig)}. */
   public void restart(List<String> order) {
-    restart(order, server.segments().tableConfig());
+    restart(order, server.segments().tableConfig(), () -> {});
   }
 
   /**
@@ -201,10 +201,11 @@ public final class EmbeddedTable implements AutoCloseable {
    * events again. If a segment fails to load, the rest is still done before its failure is thrown.
    *
    * @param order segment names, {@link #SWEEP}s and {@link #CONSUME}; what it leaves out comes last
-   * @param config the table config from now on, which may name another manager
+   * @param config the table config from now on, which may name another manager. Unlike one from
+   *     {@link #updateConfig}, it also holds for the uncommitted events.
    */
   public void restart(List<String> order, TableConfig config) {
-    restart(order, config, () -> {});
+    restart(order, config, catalog::forgetKitRecords);
   }
 
   void restart(List<String> order, TableConfig config, Runnable whileDown) {

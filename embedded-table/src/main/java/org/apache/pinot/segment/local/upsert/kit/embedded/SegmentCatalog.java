@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.helix.HelixDataAccessor;
@@ -16,8 +17,10 @@ import org.apache.helix.manager.zk.ZkBaseDataAccessor;
 import org.apache.helix.model.IdealState;
 import org.apache.helix.store.zk.ZkHelixPropertyStore;
 import org.apache.helix.zookeeper.datamodel.ZNRecord;
+import org.apache.helix.zookeeper.zkclient.DataUpdater;
 import org.apache.pinot.common.metadata.segment.SegmentPartitionMetadata;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
 import org.apache.pinot.segment.spi.partition.metadata.ColumnPartitionMetadata;
 import org.apache.pinot.spi.utils.CommonConstants.Segment.Realtime.Status;
 import org.apache.zookeeper.data.Stat;
@@ -31,6 +34,9 @@ public final class SegmentCatalog {
 
   /** Committed, but not yet ONLINE in the ideal state. */
   private final Map<String, SegmentZKMetadata> announced = new HashMap<>();
+
+  /** What the kit has written, by path. */
+  private final Map<String, ZNRecord> kitRecords = new ConcurrentHashMap<>();
 
   private int version;
 
@@ -71,6 +77,10 @@ public final class SegmentCatalog {
   synchronized void remove(String name) {
     segments.remove(name);
     version++;
+  }
+
+  void forgetKitRecords() {
+    kitRecords.clear();
   }
 
   synchronized List<String> names() {
@@ -126,7 +136,26 @@ public final class SegmentCatalog {
 
     @Override
     public @Nullable ZNRecord get(String path, Stat stat, int options) {
-      return find(StringUtils.substringAfterLast(path, "/"));
+      return path.startsWith(TableRecords.ROOT)
+          ? kitRecords.get(path)
+          : find(StringUtils.substringAfterLast(path, "/"));
+    }
+
+    @Override
+    public Stat getStat(String path, int options) {
+      return new Stat();
+    }
+
+    @Override
+    public boolean set(String path, ZNRecord record, int options) {
+      kitRecords.put(path, record);
+      return true;
+    }
+
+    @Override
+    public boolean update(String path, DataUpdater<ZNRecord> updater, int options) {
+      kitRecords.compute(path, (unused, old) -> updater.update(old));
+      return true;
     }
 
     @Override

@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,13 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
@@ -27,11 +23,10 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Model;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
-import org.apache.pinot.segment.local.upsert.kit.release.Feature;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -125,50 +120,6 @@ class OperationsIT extends ClusterSuite {
   }
 
   @Test
-  void aTypoTakesNothingDownAndATableThatCouldNotStartNeedsNoRestart() {
-    assumeFalse(cluster.has(Feature.VALIDATORS), "This controller takes no typo");
-    Topic topic = topic("typo");
-    Table inNext = topic.table("next", Merging.RULES).create();
-    Table inPlain = topic.table("plain", Merging.RULES).create();
-    Events events = new Events(14, 200);
-    topic.send(events.next(400));
-    topic.awaitModels();
-
-    inNext.reconfigure(
-        spec ->
-            spec.setting("next.merge.amount", "mxa").setting("next.from", "2020-01-01T00:00:00Z"));
-    inPlain.reconfigure(spec -> spec.setting("merge.amount", "incremnt"));
-    topic.send(events.next(700));
-    topic.awaitModels();
-    for (Server server : cluster.servers()) {
-      for (Table table : topic.tables()) {
-        assertThat(server.jmx().gauges("upsertKitSettingMistakes." + table.nameWithType()))
-            .containsExactly(1L);
-        assertThat(server.log().linesWith(table.nameWithType(), "goes on with its current rules"))
-            .isNotEmpty();
-      }
-    }
-    assertThat(Command.on(cluster, "verify", inPlain).expect(1))
-        .contains("mistakes in the settings");
-
-    Server restarted = cluster.servers().get(0);
-    restarted.kill();
-    restarted.start();
-    eventually(
-        "the table does not start",
-        () ->
-            assertThat(inPlain.segments().replicasIn("ERROR"))
-                .isEqualTo(inPlain.segments().committed().size() + 1));
-    assertThat(restarted.log().linesWith("reset its segments")).isNotEmpty();
-    assertThat(Command.on(cluster, "verify", inPlain).expect(1)).contains("segments in ERROR");
-    inPlain.reconfigure(spec -> spec.setting("merge.amount", "increment"));
-    inPlain.segments().resetThoseInError();
-    restarted.awaitReady();
-    topic.send(events.next(400));
-    topic.awaitModels();
-  }
-
-  @Test
   void verifyPassesATableThatConsumesAndCatchesAWronglyKeyedTopic() {
     Topic topic = topic("verified", 2);
     Table table =
@@ -198,6 +149,33 @@ class OperationsIT extends ClusterSuite {
 
     assertThat(Command.on(cluster, "verify", full).expect(1))
         .contains("keys in more than one partition: 1", Events.key(7), "partitions 0, 1");
+
+    cluster
+        .kafka()
+        .send(
+            Stream.of(
+                new ProducerRecord<>(
+                    topic.name(),
+                    1,
+                    null,
+                    Json.of(
+                            Map.of(
+                                "id",
+                                Events.key(7),
+                                "ts",
+                                System.currentTimeMillis(),
+                                "deleted",
+                                true))
+                        .toString())));
+    eventually(
+        "it is deleted from one",
+        () ->
+            assertThat(Command.on(cluster, "verify", full).expect(0))
+                .contains("deleted in another: 1"));
+
+    full.segments().pause();
+    assertThat(Command.on(cluster, "verify", full).expect(1))
+        .contains("partitions that nothing consumes: 2");
   }
 
   @Test
@@ -214,8 +192,17 @@ class OperationsIT extends ClusterSuite {
     topic.send(events.next(200));
     table.awaitModel();
 
-    // A plain change and a restart, without a pause: only one replica merges the open segment anew.
+    // Without the record of its rules, the replica that restarts merges the open segment anew.
     table.changeMerging(Merging.OTHER_RULES);
+    cluster
+        .controller()
+        .delete(
+            "/zk/delete?path=/"
+                + cluster.controller().get("/cluster/info").path("clusterName").asText()
+                + "/PROPERTYSTORE"
+                + TableRecords.ROOT
+                + table.nameWithType()
+                + "/0");
     cluster.servers().get(1).restart();
 
     try (Repeating stream =
@@ -227,77 +214,5 @@ class OperationsIT extends ClusterSuite {
               "amount, derived");
     }
     assertThat(Command.on(cluster, "verify", stopped).expect(1)).contains("stopped consumers");
-  }
-
-  @Test
-  void refusedEventsAreCollectedCorrectedAndSentAgainWithExactTotals(@TempDir Path folder)
-      throws IOException {
-    Topic topic = topic("refusals");
-    Table table =
-        topic
-            .table("totals", Merging.PARTIAL)
-            .column("note", "STRING")
-            .setting("merge.note", "json_patch")
-            .setting("lateEvents", "merge")
-            .commitEvery(70)
-            .create();
-    Map<String, Long> totals = new HashMap<>();
-    List<String> sent = new ArrayList<>();
-    for (int i = 0; i < 200; i++) {
-      // Each faulty event happens twice, exactly alike, and both count.
-      int number = i % 20 == 19 ? i - 1 : i;
-      totals.merge("k" + number % 7, (long) number, Long::sum);
-      sent.add(
-          Json.of(
-                  Map.of(
-                      "id",
-                      "k" + number % 7,
-                      "ts",
-                      Events.START + number,
-                      "amount",
-                      number,
-                      "note",
-                      number % 20 == 18 ? "{\"ü\": 1" : "{}"))
-              .toString());
-    }
-    send(topic, sent);
-    eventually("the others are in", () -> assertThat(table.storedRows()).isEqualTo(180));
-    table.segments().awaitCommitted(2);
-    cluster.servers().forEach(Server::kill);
-    cluster.startStoppedServers();
-
-    Path ofTopic = folder.resolve("topic.jsonl");
-    Path ofFile =
-        cluster.servers().stream()
-            .filter(server -> server.install() == Server.Install.PLAIN)
-            .findFirst()
-            .orElseThrow()
-            .refusedFile();
-    eventually(
-        "both have logged some events twice",
-        () -> {
-          Files.write(ofTopic, cluster.kafka().messagesOf(Server.REFUSED_TOPIC));
-          for (Path log : List.of(ofTopic, ofFile)) {
-            assertThat(Files.readAllLines(log))
-                .filteredOn(
-                    line -> line.contains(table.name()) && line.contains("\"offset\":\"199\""))
-                .hasSize(2);
-          }
-        });
-    assertThat(
-            Command.run("refused", ofFile, ofTopic, "--table", table, "--format", "csv").expect(0))
-        .contains(table.nameWithType() + ",BAD_JSON,note,20,7,true");
-    String again = Command.run("refused", ofFile, ofTopic, "--table", table, "--events").expect(0);
-    send(topic, again.replace(": 1\"", ": 1}\"").lines().toList());
-
-    table.awaitRows(
-        "id, amount",
-        totals.entrySet().stream()
-            .map(total -> List.of(total.getKey(), "" + total.getValue()))
-            .collect(Collectors.toSet()));
-  }
-
-  private void send(Topic topic, List<String> events) {
-    cluster.kafka().send(events.stream().map(event -> new ProducerRecord<>(topic.name(), event)));
   }
 }

@@ -72,7 +72,11 @@ class SegmentsAwayIT extends ClusterSuite {
     topic.tables().forEach(table -> table.segments().resetThoseInError());
     // A FULL table's consumer goes on meanwhile, and may have run out of memory itself.
     cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
-    cluster.startStoppedServers();
+    // Helix can miss the end of a reset on a server that has just joined, until something changes.
+    try (Repeating waking =
+        new Repeating(Duration.ofSeconds(2), () -> cluster.consumingSegmentMode("RESTRICTED"))) {
+      cluster.startStoppedServers();
+    }
     topic.send(events.next(500));
     topic.awaitModels();
   }

@@ -12,12 +12,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rules that change while a table runs. Segment n is created n minutes after the first. */
@@ -196,6 +198,63 @@ class LiveRulesTest {
       add(table, 5);
 
       assertTotal(table, 10);
+    }
+  }
+
+  @Test
+  void aSegmentKeepsTheRulesThatItBeganWithThroughAPlainUpdateAndARestart() {
+    try (EmbeddedTable table = table("merge.n", "increment").open(directory)) {
+      add(table, 5, 5);
+      table.updateConfig(table("merge.n", "max").kit());
+      table.restart();
+      add(table, 5);
+      assertTotal(table, 15);
+
+      table.commit();
+      add(table, 7);
+      assertTotal(table, 15);
+    }
+  }
+
+  static Stream<TestTable> typos() {
+    return Stream.of(
+        table("merge.n", "incremnt"),
+        table("merge.n", "increment", "index.layot", "compact"),
+        table("merge.n", "increment", "lateEvents", "merge").indexing("sortedColumn", List.of("n")),
+        table("merge.n", "increment", "lateEvents", "merge").upsert("dropOutOfOrderRecord", true));
+  }
+
+  @ParameterizedTest
+  @MethodSource("typos")
+  void afterAMistakeAndARestartTheTableGoesOnByItsLastGoodRulesUntilItIsMended(TestTable typo) {
+    try (EmbeddedTable table = table("merge.n", "increment").open(directory)) {
+      add(table, 5);
+      table.commit();
+      add(table, 5);
+      table.updateConfig(typo.kit());
+      table.restart();
+      assertTotal(table, 10);
+      table.commit();
+      add(table, 5);
+      assertTotal(table, 15);
+
+      table.updateConfig(table("merge.n", "min").kit());
+      table.commit();
+      add(table, 3);
+      assertTotal(table, 3);
+    }
+  }
+
+  @Test
+  void aDedupTableSurvivesATypoAndARestart() {
+    try (EmbeddedTable table = TestTable.dedup("id STRING", "ts LONG").open(directory)) {
+      send(table, "id", "a", "ts", 1);
+      table.updateConfig(
+          TestTable.dedup("id STRING", "ts LONG").setting("index.layot", "compact").kit());
+      table.restart();
+      send(table, "id", "a", "ts", 2);
+
+      assertRows(table, row("id", "a", "ts", 1));
     }
   }
 }

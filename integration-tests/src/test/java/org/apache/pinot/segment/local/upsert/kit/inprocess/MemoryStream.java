@@ -2,7 +2,9 @@ package org.apache.pinot.segment.local.upsert.kit.inprocess;
 
 import static org.mockito.Mockito.mock;
 
+import com.google.common.base.Preconditions;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +30,12 @@ import org.mockito.Answers;
 /** A stream of JSON events in a list, for Pinot's own consumer. */
 public final class MemoryStream extends StreamConsumerFactory {
   static final List<Map<String, Object>> EVENTS = new CopyOnWriteArrayList<>();
+
+  /** Kafka's consumer passes over a message without a value. */
+  static final Map<String, Object> TOMBSTONE = new HashMap<>();
+
+  /** An event with this field cannot be decoded. */
+  static final String GARBAGE = "garbage";
 
   /** A thread of this name gets no event, so that its segment falls behind. */
   static volatile String starved = "";
@@ -71,6 +79,9 @@ public final class MemoryStream extends StreamConsumerFactory {
       @Override
       public MessageBatch<byte[]> fetchMessages(StreamPartitionMsgOffset start, int timeoutMs) {
         int offset = (int) ((LongMsgOffset) start).getOffset();
+        while (offset < EVENTS.size() && EVENTS.get(offset) == TOMBSTONE) {
+          offset++;
+        }
         if (Thread.currentThread().getName().equals(starved)) {
           HAS_STARVED.set(true);
           return new Batch(offset, 0);
@@ -118,6 +129,7 @@ public final class MemoryStream extends StreamConsumerFactory {
     public GenericRow decode(byte[] payload, GenericRow row) {
       row.putValues(
           Failable.get(() -> JsonUtils.jsonNodeToMap(JsonUtils.bytesToJsonNode(payload))));
+      Preconditions.checkArgument(row.getValue(GARBAGE) == null, "It is garbage");
       return row;
     }
 

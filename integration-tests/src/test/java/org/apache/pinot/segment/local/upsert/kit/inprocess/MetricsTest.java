@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.inprocess;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.row;
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.yammer.metrics.core.Gauge;
 import com.yammer.metrics.core.MetricName;
@@ -76,9 +77,11 @@ class MetricsTest {
       table.ingest(row("id", "a", "ts", 7, "n", Long.MAX_VALUE));
 
       assertThat(gauges()).containsEntry("pinot.server.upsertPrimaryKeysCount.t_REALTIME.0", 1L);
+      send(table, "id", "a", "ts", 8, "n", 1);
       for (String one :
           List.of(
               "Keys",
+              "EventsWithoutId",
               "DuplicatesIgnored",
               "LateEventsMerged",
               "ConditionsFailed",
@@ -189,10 +192,24 @@ class MetricsTest {
 
   private static Set<String> metricsIn(String file) throws IOException {
     String text = Files.readString(Path.of(System.getProperty("kit.root"), "monitoring", file));
-    return Pattern.compile("pinot_\\w+")
+    return Pattern.compile("pinot_server_upsertKit\\w+")
         .matcher(text)
         .results()
         .map(MatchResult::group)
         .collect(Collectors.toSet());
+  }
+
+  @Test
+  void aTableThatCannotStartSaysSo() {
+    try (EmbeddedTable table = TestTable.totals().open(directory)) {
+      assertThat(gauges()).containsEntry(nameOf("Down"), 0L);
+      assertThatThrownBy(
+              () -> table.restart(List.of(), TestTable.totals().setting("merge.n", "mxa").kit()))
+          .hasStackTraceContaining("mxa");
+
+      assertThat(gauges())
+          .containsEntry(nameOf("Down"), 1L)
+          .containsEntry(nameOf("SettingMistakes"), 1L);
+    }
   }
 }

@@ -6,6 +6,7 @@ import static org.mockito.ArgumentMatchers.anyString;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.MoreExecutors;
 import java.io.File;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import org.apache.helix.PropertyKey;
 import org.apache.helix.model.IdealState;
 import org.apache.helix.store.zk.ZkHelixPropertyStore;
 import org.apache.helix.zookeeper.datamodel.ZNRecord;
+import org.apache.helix.zookeeper.zkclient.DataUpdater;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.core.data.manager.realtime.ConsumerCoordinator;
@@ -39,6 +41,7 @@ import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManag
 import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.SegmentFactory;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
 import org.apache.pinot.segment.local.utils.ServerReloadJobStatusCache;
@@ -59,6 +62,7 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
   private final Schema schema;
   private final SegmentFactory batchJob;
   private final Map<String, SegmentZKMetadata> records = new ConcurrentHashMap<>();
+  private final Map<String, ZNRecord> kitRecords = new ConcurrentHashMap<>();
   private final Map<String, Path> deepStore = new ConcurrentHashMap<>();
   private final Set<String> online = ConcurrentHashMap.newKeySet();
 
@@ -88,7 +92,7 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
         new SegmentReloadSemaphore(1),
         MoreExecutors.newDirectExecutorService(),
         null,
-        null,
+        CacheBuilder.newBuilder().build(),
         null,
         false,
         mock(ServerReloadJobStatusCache.class));
@@ -111,7 +115,18 @@ final class StreamingServer extends RealtimeTableDataManager implements AutoClos
     when(store.get(anyString(), any(), anyInt()))
         .thenAnswer(
             call ->
-                records.get(StringUtils.substringAfterLast(call.getArgument(0), "/")).toZNRecord());
+                call.<String>getArgument(0).startsWith(TableRecords.ROOT)
+                    ? kitRecords.get(call.<String>getArgument(0))
+                    : records
+                        .get(StringUtils.substringAfterLast(call.getArgument(0), "/"))
+                        .toZNRecord());
+    when(store.update(anyString(), any(), anyInt()))
+        .thenAnswer(
+            call ->
+                kitRecords.compute(
+                        call.getArgument(0),
+                        (path, old) -> call.<DataUpdater<ZNRecord>>getArgument(1).update(old))
+                    != null);
     HelixManager helix = mock(HelixManager.class);
     when(helix.getInstanceName()).thenReturn("server");
     when(helix.getHelixDataAccessor()).thenReturn(accessor);

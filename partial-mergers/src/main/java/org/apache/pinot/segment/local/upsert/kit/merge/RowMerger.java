@@ -27,4 +27,14 @@ public interface RowMerger {
   default boolean dependedOnOrder() {
     return false;
   }
+
+  /** Whether the table has event ids, and the last event came without one. */
+  default boolean lackedId() {
+    return false;
+  }
+
+  /** The last event as it came, if it was {@code LATE_SKIPPED} or {@code LATE_UNVERIFIABLE}. */
+  default @Nullable GenericRow skippedEvent() {
+    return null;
+  }
 }

@@ -71,6 +71,14 @@ final class Calls {
     if (JsonPathCosts.appliesTo(name)) {
       return jsonPath(name, invoker, arguments.get(1).constantValue());
     }
+    if (name.equals("filtermv")
+        && (!isFixed
+            || StringUtils.containsIgnoreCase(
+                String.valueOf(arguments.get(1).constantValue()), "like"))) {
+      throw new InvalidExpressionException(
+          "one event could keep a pattern in the condition of '" + name + "' busy for ever",
+          "Write the condition out, without LIKE or REGEXP_LIKE");
+    }
     Costs costs = new Costs(name);
     return values -> {
       costs.check(values);

@@ -74,17 +74,24 @@ final class Costs {
   }
 
   private final String function;
+  private final boolean readsSketches;
   private final @Nullable ToDoubleFunction<Call> size;
   private final @Nullable ToDoubleFunction<Call> steps;
 
   Costs(String function) {
     this.function = function;
+    readsSketches = SketchCosts.appliesTo(function);
     size = SIZES.get(function);
     steps = STEPS.get(function);
   }
 
   /** Refuses a call that would pass the limits. */
   void check(@Nullable Object[] arguments) {
+    if (readsSketches) {
+      SketchCosts.check(function, arguments);
+    } else if (GeometryCosts.appliesTo(function)) {
+      GeometryCosts.check(function, arguments);
+    }
     if (steps != null) {
       Limits.requireSteps(function, steps.applyAsDouble(new Call(arguments)));
     }

@@ -6,11 +6,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.SchemaFile;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDocument;
+import org.apache.pinot.segment.local.upsert.kit.pinot.ToolQuestions;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
@@ -104,26 +106,60 @@ public final class RunningTable {
    * @param rest what follows the table's name
    */
   public List<JsonNode> select(boolean stored, String columns, String rest) {
-    String sql =
-        "SET timeoutMs="
-            + QUERY_TIMEOUT_MS
-            + "; SET useFixedReplica=false; SET enableNullHandling=true; "
-            + (stored ? "SET skipUpsert=true; " : "")
-            + "SELECT "
-            + columns
-            + " FROM "
-            + quoted(nameWithType())
-            + " "
-            + rest;
     JsonNode answer =
-        controller.send(
-            "POST", "/sql", JsonText.MAPPER.createObjectNode().put("sql", sql), database);
+        run(
+            "SET enableNullHandling=true; " + (stored ? "SET skipUpsert=true; " : ""),
+            columns,
+            rest);
     if (!answer.path("exceptions").isEmpty()) {
       throw controller.failure("a query failed: " + answer.at("/exceptions/0/message").asText());
     } else if (answer.path("partialResult").asBoolean()) {
       throw controller.failure("a query got only part of its answer");
     }
     return answer.at("/resultTable/rows").valueStream().toList();
+  }
+
+  /**
+   * Puts a question to the kit on those servers that the broker chooses; see {@link ToolQuestions}.
+   */
+  List<JsonNode> ask(Object question) {
+    JsonNode answer =
+        run(
+            "SET trace=true; SET "
+                + ToolQuestions.NAME
+                + "="
+                + literal(JsonText.write(question))
+                + "; ",
+            "$docId",
+            "LIMIT 1");
+    if (answer.path("traceInfo").isEmpty() && !answer.path("exceptions").isEmpty()) {
+      throw controller.failure("a query failed: " + answer.at("/exceptions/0/message").asText());
+    }
+    return answer
+        .path("traceInfo")
+        .valueStream()
+        .flatMap(
+            trace ->
+                Failable.get(() -> JsonText.MAPPER.readTree(trace.asText()))
+                    .findValues(ToolQuestions.NAME)
+                    .stream())
+        .toList();
+  }
+
+  private JsonNode run(String options, String columns, String rest) {
+    String sql =
+        "SET timeoutMs="
+            + QUERY_TIMEOUT_MS
+            + "; SET useFixedReplica=false; SET useMultistageEngine=false; "
+            + options
+            + "SELECT "
+            + columns
+            + " FROM "
+            + quoted(nameWithType())
+            + " "
+            + rest;
+    return controller.send(
+        "POST", "/sql", JsonText.MAPPER.createObjectNode().put("sql", sql), database);
   }
 
   public static String quoted(String name) {

@@ -1,6 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.refused;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Longs;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,9 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
 import org.apache.pinot.segment.local.upsert.kit.upsert.RefusedEventLog;
 
 /** Folds the copies of an event that replicas, restarts and lost commits write to the log. */
@@ -21,7 +31,22 @@ final class RefusedEvents {
   private static final List<String> REQUIRED =
       List.of("table", "partition", "segment", "server", "offset", "cause");
 
-  /** One line of the log; the key and the event are JSON. */
+  /** These events may be in the table already, or lack the table's columns. */
+  private static final Set<String> NOT_REFUSED =
+      Set.of(
+          RefusedEventLog.POSSIBLE_REPEAT, RefusedEventLog.LATE, RefusedEventLog.DROPPED_BY_PINOT);
+
+  static final List<String> CAUSES =
+      Stream.concat(
+              Arrays.stream(RefusalCause.values()).map(RefusalCause::name), NOT_REFUSED.stream())
+          .sorted()
+          .toList();
+
+  /**
+   * One line of the log; the key, the event and the whole are JSON.
+   *
+   * @param at empty in a line of kit 0.2.0
+   */
   record Line(
       String table,
       String partition,
@@ -33,10 +58,27 @@ final class RefusedEvents {
       String column,
       String reason,
       String key,
-      String event) {
+      String event,
+      String at,
+      String whole) {
     /** A refused event has changed nothing; a skipped one may have been taken before. */
     boolean isSafeToSendAgain() {
-      return !cause.equals(RefusedEventLog.POSSIBLE_REPEAT);
+      return !NOT_REFUSED.contains(cause);
+    }
+
+    /** A possible repeat is marked, so that the table applies it. */
+    String toSendAgain() {
+      JsonNode state = Failable.get(() -> JsonText.EXACT.readTree(whole)).path("stateColumn");
+      return state.isMissingNode()
+          ? event
+          : Failable.get(() -> (ObjectNode) JsonText.EXACT.readTree(event))
+              .put(state.asText(), StateLayout.KNOWN_TO_BE_NEW)
+              .toString();
+    }
+
+    boolean isSince(Instant time) {
+      return time.equals(Instant.MIN)
+          || !NextSettings.instantOf(at).orElse(Instant.MIN).isBefore(time);
     }
 
     private long position() {
@@ -67,7 +109,9 @@ final class RefusedEvents {
             text.apply("column"),
             text.apply("reason"),
             JsonText.write(fields.get("key")),
-            JsonText.write(fields.get("event")));
+            JsonText.write(fields.get("event")),
+            text.apply("at"),
+            JsonText.write(fields));
     if (line.cause.equals(RefusedEventLog.CONSUMED_AGAIN)) {
       ends.put(line.segment, line.position());
       return true;
@@ -98,16 +142,20 @@ final class RefusedEvents {
   }
 
   /**
-   * Equal events can have been sent twice, and then one server has met them at two offsets. Offsets
-   * of different servers are not compared: after a gap in the stream they can differ for one event.
+   * Equal events can have been sent twice, and then have two offsets. Those of kit 0.2.0 can differ
+   * between servers for one event, so they are compared only within a server.
    */
   private static Collection<Line> distinct(List<Line> copies) {
     Map<String, Map<List<String>, Line>> byServer = new LinkedHashMap<>();
     copies.forEach(
         line ->
             byServer
-                .computeIfAbsent(line.server, unused -> new LinkedHashMap<>())
-                .putIfAbsent(List.of(line.offset, line.nth), line));
+                .computeIfAbsent(
+                    line.at.isEmpty() ? line.server : "", unused -> new LinkedHashMap<>())
+                .merge(
+                    List.of(line.offset, line.nth),
+                    line,
+                    BinaryOperator.minBy(Comparator.comparing(Line::at))));
     return Collections.max(byServer.values(), Comparator.comparingInt(Map::size)).values();
   }
 }

@@ -1,19 +1,25 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.verify;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.Layout;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.Pause;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ReplicaPlans;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;
+import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ServerAnswers;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.upsert.ChosenPlan;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.utils.CommonConstants.Helix.StateModel.SegmentStateModel;
 
 /**
@@ -71,8 +77,58 @@ final class HealthChecks {
                       .forEach(
                           replica ->
                               found.add(stopped(segment, replica.path("serverName").asText()))));
+      findUnconsumed(layout, found);
+    }
+    if (definition.runsOnKit() && definition.config().isUpsertEnabled()) {
+      askServers(layout, found);
+    } else if (definition.runsOnKit()) {
+      checkDedupSettings(found);
     }
     return found;
+  }
+
+  private static void findUnconsumed(Layout layout, Set<Trouble> found) {
+    layout.segments(segment -> LLCSegmentName.of(segment.name()) != null).stream()
+        .collect(Collectors.groupingBy(Layout.Segment::partition))
+        .forEach(
+            (partition, segments) -> {
+              if (segments.stream().noneMatch(Layout.Segment::isOpen)) {
+                found.add(
+                    new Trouble(
+                        Verdicts.Kind.NOT_CONSUMED,
+                        "partition " + partition,
+                        "it has no consuming segment"));
+              }
+            });
+  }
+
+  private void askServers(Layout layout, Set<Trouble> found) {
+    Map<String, JsonNode> answers;
+    try {
+      answers = ServerAnswers.status(table, layout).heard;
+    } catch (Mistake e) {
+      verdicts.unchecked("the servers' settings and waits: " + e.getMessage());
+      return;
+    }
+    answers.forEach(
+        (server, answer) -> {
+          if (answer.path("awaitedSegments").asLong() > 0) {
+            found.add(new Trouble(Verdicts.Kind.WAITING_CONSUMER, server, "a segment is missing"));
+          }
+          if (!answer.path("mistakes").isEmpty()) {
+            found.add(
+                new Trouble(
+                    Verdicts.Kind.WRONG_SETTINGS, server, answer.at("/mistakes/0").asText()));
+          }
+        });
+  }
+
+  private void checkDedupSettings(Set<Trouble> found) {
+    DedupSettings.mistakesIn(definition.config(), definition.schema(), new PinotConfiguration())
+        .forEach(
+            mistake ->
+                found.add(
+                    new Trouble(Verdicts.Kind.WRONG_SETTINGS, mistake.setting(), mistake.cause())));
   }
 
   private static Optional<Trouble> judge(Layout.Segment segment, String server, String wanted) {

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.verify;
 
 import com.google.common.collect.SetMultimap;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -16,23 +17,36 @@ final class KeyChecks {
     this.verdicts = verdicts;
   }
 
-  /** Superseded rows count, since a key that is deleted in one partition lives on in the other. */
+  /** A key that only one partition still shows is noted, since its delete may have gone astray. */
   void run() {
-    SetMultimap<String, String> segments = slice.segmentsOfKeys();
+    SetMultimap<String, String> segments = slice.segmentsOfKeys(true);
     if (slice.isCut(segments.values())) {
       verdicts.unchecked("the partitions of some keys, whose rows are too many for one query");
     }
-    for (String key : segments.keySet()) {
-      Set<Integer> partitions =
-          segments.get(key).stream()
-              .map(slice.layout::partitionOf)
-              .collect(Collectors.toCollection(TreeSet::new));
+    List<String> spread =
+        segments.keySet().stream()
+            .filter(key -> partitionsOf(segments.get(key)).size() > 1)
+            .toList();
+    if (spread.isEmpty()) {
+      return;
+    }
+    SetMultimap<String, String> visible = slice.segmentsOfKeys(false);
+    for (String key : spread) {
+      Set<Integer> partitions = partitionsOf(visible.get(key));
       if (partitions.size() > 1) {
         verdicts.add(
             Verdicts.Kind.SEVERAL_PARTITIONS,
             key,
             "partitions " + StringUtils.join(partitions, ", "));
+      } else if (partitions.size() == 1) {
+        verdicts.deletedElsewhere(key);
       }
     }
+  }
+
+  private Set<Integer> partitionsOf(Set<String> segments) {
+    return segments.stream()
+        .map(slice.layout::partitionOf)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 }

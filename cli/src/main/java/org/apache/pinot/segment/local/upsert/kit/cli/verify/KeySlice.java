@@ -124,12 +124,12 @@ final class KeySlice {
         - definition.metadataTtl();
   }
 
-  /** By key, the segments that store a row of it, valid or not. */
-  SetMultimap<String, String> segmentsOfKeys() {
+  /** By key, the segments that show a row of it, or that store one. */
+  SetMultimap<String, String> segmentsOfKeys(boolean stored) {
     SetMultimap<String, String> segments = TreeMultimap.create();
     table
         .select(
-            true,
+            stored,
             "DISTINCT " + list(definition.keyColumns()) + ", $segmentName",
             "WHERE " + filter + " LIMIT " + limit)
         .forEach(row -> segments.put(keyOf(row), row.path(keyColumns).asText()));

@@ -25,15 +25,21 @@ final class Verdicts {
         "stopped consumers",
         "The server's log has the cause. Remove it, then pause the table's consumption and resume"
             + " it. For a PARTIAL table, Pinot allows that only in PROTECTED mode."),
+    WAITING_CONSUMER(
+        "servers whose events wait",
+        "The server's log names the missing segments. See docs/failures.md."),
+    NOT_CONSUMED("partitions that nothing consumes", "Resume the table's consumption."),
+
     WRONG_SETTINGS(
         "mistakes in the settings",
-        "Correct them before a server restarts; upsert-kit check has the remedies."),
+        "The table goes on by its last good rules. upsert-kit check has the remedies."),
     PLANS_DIFFER(
         "replicas whose plans differ",
         "Make the settings and jars the same, and reset the consuming segment."),
     SEVERAL_PARTITIONS(
         "keys in more than one partition",
-        "Partition the topic by the primary key, and rebuild the table."),
+        "Partition the topic by the primary key. Delete each key from its wrong partition, or"
+            + " rebuild the table."),
     TWO_ROWS(
         "keys with two visible rows", "Restart the server. If they stay, see docs/failures.md."),
     ROWS_DIFFER(
@@ -54,6 +60,7 @@ final class Verdicts {
 
   private final Set<String> unchecked = new TreeSet<>();
   private final Set<String> expired = new HashSet<>();
+  private final Set<String> deletedElsewhere = new TreeSet<>();
 
   void add(Kind kind, String subject, String detail) {
     problems.computeIfAbsent(kind, unused -> new TreeMap<>()).putIfAbsent(subject, detail);
@@ -66,6 +73,11 @@ final class Verdicts {
   /** A key with a second row that the table's TTL allows. */
   void expired(String key) {
     expired.add(key);
+  }
+
+  /** A key that is stored in several partitions, and lives in at most one. */
+  void deletedElsewhere(String key) {
+    deletedElsewhere.add(key);
   }
 
   boolean hasProblems() {
@@ -91,6 +103,13 @@ final class Verdicts {
       terminal.say(
           "note: keys that got a second row after metadataTTL had passed: "
               + Text.count(expired.size()));
+    }
+    if (!deletedElsewhere.isEmpty()) {
+      terminal.say(
+          "note: keys that live in one partition and are deleted in another: "
+              + Text.count(deletedElsewhere.size())
+              + ", such as "
+              + StringUtils.abbreviate(deletedElsewhere.iterator().next(), 200));
     }
     unchecked.forEach(what -> terminal.say("not checked: " + what));
   }

@@ -60,7 +60,7 @@ public final class Cluster implements AutoCloseable {
         site.path("zookeeper").toString());
     eventually("ZooKeeper listens", () -> new Socket("localhost", site.zooKeeperPort()).close());
     kafka = new Kafka(site);
-    kafka.createTopic(Server.REFUSED_TOPIC, 1);
+
     startControllerBrokerAndMinion();
     List<Path> javaHomes =
         Stream.of(System.getProperty("cluster.javaHomes", "").split(","))
@@ -72,12 +72,7 @@ public final class Cluster implements AutoCloseable {
       Path javaHome = javaHomes.isEmpty() ? JAVA_HOME : javaHomes.get(i % javaHomes.size());
       servers.add(
           new Server(
-              site,
-              kafka.address(),
-              "server-" + (i + 1),
-              javaHome,
-              serverJvmOptions,
-              Server.Install.values()[i]));
+              site, "server-" + (i + 1), javaHome, serverJvmOptions, Server.Install.values()[i]));
     }
     startStoppedServers();
   }

@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 /** One run of the tool, through its launcher. */
 public record Command(int status, String out, String err) {
   public static Command run(Object... arguments) {
+    return runWith(Map.of(), arguments);
+  }
+
+  public static Command runWith(Map<String, String> environment, Object... arguments) {
     return Unchecked.unchecked(
         () -> {
           List<String> words =
@@ -31,6 +35,7 @@ public record Command(int status, String out, String err) {
                       System.getProperty("java.home"),
                       "JAVA_OPTS",
                       Site.SMALL_JVM));
+          launcher.environment().putAll(environment);
           Process process = launcher.start();
           try {
             String out =

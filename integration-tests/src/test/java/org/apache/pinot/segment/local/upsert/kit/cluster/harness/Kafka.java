@@ -13,12 +13,10 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A Kafka broker in a JVM of its own, run from the test's class path, and its clients. */
@@ -88,23 +86,10 @@ public final class Kafka implements AutoCloseable {
     assertThat(failures).isEmpty();
   }
 
-  /** Every message of a topic with one partition. */
-  public List<String> messagesOf(String topic) {
-    try (KafkaConsumer<String, String> consumer =
-        new KafkaConsumer<>(
-            Map.of("bootstrap.servers", address),
-            new StringDeserializer(),
-            new StringDeserializer())) {
-      TopicPartition only = new TopicPartition(topic, 0);
-      consumer.assign(List.of(only));
-      consumer.seekToBeginning(List.of(only));
-      long end = consumer.endOffsets(List.of(only)).get(only);
-      List<String> messages = new ArrayList<>();
-      while (consumer.position(only) < end) {
-        consumer.poll(Duration.ofSeconds(1)).forEach(message -> messages.add(message.value()));
-      }
-      return messages;
-    }
+  public void growTopic(String name, int partitions) {
+    unchecked(
+        () ->
+            admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all().get());
   }
 
   @Override

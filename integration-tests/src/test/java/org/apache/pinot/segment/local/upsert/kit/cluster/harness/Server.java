@@ -17,12 +17,10 @@ public final class Server {
   public static final String STOCK =
       "org.apache.pinot.segment.local.upsert.ConcurrentMapTableUpsertMetadataManager";
 
-  public static final String REFUSED_TOPIC = "pinot-refused-events";
-
   private static final String PLUGINS = "pinot-upsert-kit;pinot-kafka-3.0;pinot-json;pinot-yammer";
 
   private final Site site;
-  private final String brokers;
+
   private final String name;
 
   private final String jvmOptions;
@@ -45,10 +43,9 @@ public final class Server {
     LISTED_AND_DEFAULT
   }
 
-  Server(
-      Site site, String brokers, String name, Path javaHome, String jvmOptions, Install install) {
+  Server(Site site, String name, Path javaHome, String jvmOptions, Install install) {
     this.site = site;
-    this.brokers = brokers;
+
     pinot = site.launcher();
     this.name = name;
     this.javaHome = javaHome;
@@ -92,7 +89,7 @@ public final class Server {
     return log;
   }
 
-  /** Under the plain install; under the other, refused events go to {@link #REFUSED_TOPIC}. */
+  /** Only the plain install turns that logger on. */
   public Path refusedFile() {
     return site.path(name + "-refused.jsonl");
   }
@@ -124,12 +121,10 @@ public final class Server {
             " ",
             "-Dzk.session.timeout=8000",
             jvmOptions,
-            site.jvmOptions(
-                name,
-                site.monitoring(
-                    install == Install.PLAIN ? "refused-to-file.xml" : "refused-to-topic.xml")),
+            install == Install.PLAIN
+                ? site.jvmOptions(name, site.monitoring("refused-to-file.xml"))
+                : site.jvmOptions(name),
             "-DupsertKit.refusedFile=" + refusedFile(),
-            "-DupsertKit.refusedBrokers=" + brokers,
             Jmx.jvmOptions(jmxPort)));
     String all = settings;
     if (install == Install.LISTED_AND_DEFAULT) {

@@ -20,7 +20,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 
 /** One cluster's directory and ports, and everything that was started there. */
-final class Site implements AutoCloseable {
+public final class Site implements AutoCloseable {
   static final String CLUSTER_NAME = "upsert-kit";
   static final String SMALL_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
@@ -55,7 +55,7 @@ final class Site implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
-  static int freePort() {
+  public static int freePort() {
     while (true) {
       try (ServerSocket socket = new ServerSocket(NEXT_PORT.getAndIncrement())) {
         return socket.getLocalPort();

@@ -59,6 +59,7 @@ final class BoundPlan implements RowMerger {
   private final Derivations derivations;
 
   private boolean dependedOnOrder;
+  private @Nullable GenericRow skippedEvent;
 
   BoundPlan(
       Binding binding,
@@ -103,12 +104,28 @@ final class BoundPlan implements RowMerger {
   }
 
   @Override
+  public boolean lackedId() {
+    return ids != null && !ids.hasId();
+  }
+
+  @Override
+  public @Nullable GenericRow skippedEvent() {
+    return skippedEvent;
+  }
+
+  @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
     boolean delete = deleteColumn != null && BooleanUtils.toBoolean(event.getValue(deleteColumn));
     Draft draft =
         new Draft(all.length, EventKind.of(stored, delete, late), event, stored, placeholder);
     try {
       MergeOutcome outcome = decide(draft, stored);
+      skippedEvent = null;
+      if (outcome == MergeOutcome.LATE_SKIPPED || outcome == MergeOutcome.LATE_UNVERIFIABLE) {
+        // A merge replaces a row's values and changes none, so a shallow copy keeps the event.
+        skippedEvent = new GenericRow();
+        skippedEvent.init(event);
+      }
       draft.commit(all);
       dependedOnOrder = draft.dependedOnOrder();
       return outcome;
@@ -177,7 +194,7 @@ final class BoundPlan implements RowMerger {
     if (draft.losesByTime && !takesLate(kind)) {
       return MergeOutcome.LATE_SKIPPED;
     }
-    if (verdict == Verdict.UNKNOWN) {
+    if (verdict == Verdict.UNKNOWN && !(state != null && state.isSaidToBeNew(draft))) {
       return MergeOutcome.LATE_UNVERIFIABLE;
     }
     if (condition == null || !kind.isUpdate()) {

@@ -46,7 +46,7 @@ final class History {
         new EventLog(
             Maps.toMap(logged, column -> binding.description.ruleOf(column.name).orElse("")));
     StateContents contents = binding.description.state().orElseThrow();
-    contents.log(logged.size());
+    contents.log(logged.size(), binding.defaults.deletes());
     Column[] comparison = binding.comparisonColumns();
     state =
         new StateColumn(

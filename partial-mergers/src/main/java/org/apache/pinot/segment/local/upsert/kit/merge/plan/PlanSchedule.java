@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.NextSettings;
@@ -72,6 +73,11 @@ public final class PlanSchedule {
   /** When the next plan begins; empty if there is none, or it has mistakes. */
   public Optional<Instant> from() {
     return next == null ? Optional.empty() : Optional.ofNullable(from);
+  }
+
+  public List<SettingProblem> mistakes() {
+    return Stream.concat(plainMistakes.stream(), nextMistakes.stream())
+        .collect(Collectors.toList());
   }
 
   public List<SettingProblem> plainMistakes() {

@@ -72,6 +72,16 @@ public final class PostMergeTransforms implements RowMerger {
   }
 
   @Override
+  public boolean lackedId() {
+    return merger.lackedId();
+  }
+
+  @Override
+  public @Nullable GenericRow skippedEvent() {
+    return merger.skippedEvent();
+  }
+
+  @Override
   public MergeOutcome merge(GenericRow event, @Nullable StoredRow stored, boolean late) {
 
     if (stored == null || stored.isDeleted()) {

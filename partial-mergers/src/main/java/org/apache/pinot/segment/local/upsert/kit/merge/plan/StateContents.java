@@ -5,9 +5,11 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Deletes;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.Paging;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
 
 /** The layout of a state column, gathered while the rules are bound. */
 final class StateContents implements StateLayout {
@@ -20,6 +22,7 @@ final class StateContents implements StateLayout {
   private int idBytes;
   private int runBytes;
   private int logBytes;
+  private boolean erases;
 
   StateContents(String column, int keep) {
     this.column = column;
@@ -31,7 +34,8 @@ final class StateContents implements StateLayout {
     runBytes = numbered ? 10 : 0;
   }
 
-  void log(int columns) {
+  void log(int columns, Deletes deletes) {
+    erases = deletes == Deletes.ERASE;
     logBytes = columns == 0 ? 0 : 5 + 3 * columns;
   }
 
@@ -55,6 +59,16 @@ final class StateContents implements StateLayout {
   @Override
   public String column() {
     return column;
+  }
+
+  @Override
+  public boolean erases() {
+    return erases;
+  }
+
+  @Override
+  public boolean hasDeleteSince(byte[] state, Object time) {
+    return Times.isWithin(Times.of(time), StateFormat.read(state, column).fence);
   }
 
   @Override

@@ -59,6 +59,11 @@ public final class EventIds {
     return isListed;
   }
 
+  /** Of the event whose id was taken last. */
+  public boolean hasId() {
+    return hasId;
+  }
+
   /** An event without a number follows the row's newest. */
   private void rank(Draft draft) {
     Ledger ledger = draft.ledger();

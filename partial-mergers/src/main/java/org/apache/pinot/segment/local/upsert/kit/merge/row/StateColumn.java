@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.merge.row;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
@@ -11,6 +12,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.state.Paging;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.RowState;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
+import org.apache.pinot.spi.utils.BytesUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row's bookkeeping before a merge, and writes it afterwards. */
@@ -109,6 +111,13 @@ public final class StateColumn {
   public boolean isFenced(Draft draft) {
     Ledger ledger = draft.ledger();
     return fences && Times.isBefore(ledger.eventTime, ledger.state.fence);
+  }
+
+  /** See {@link StateLayout#KNOWN_TO_BE_NEW}. */
+  public boolean isSaidToBeNew(Draft draft) {
+    Object given = draft.event.getValue(column.name);
+    return given instanceof byte[]
+        && BytesUtils.toHexString((byte[]) given).equals(StateLayout.KNOWN_TO_BE_NEW);
   }
 
   /** Whether the stored row is a page, whose copy must not be one again. */

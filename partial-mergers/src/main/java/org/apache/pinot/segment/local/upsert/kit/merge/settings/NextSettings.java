@@ -99,18 +99,28 @@ public final class NextSettings {
   }
 
   private static Instant instant(String key, @Nullable String typed) {
+    return instantOf(typed)
+        .orElseThrow(
+            () ->
+                Problems.of(
+                    key, "'" + typed + "' is not a date and time with a time zone", EXAMPLE));
+  }
+
+  /** Empty unless the text is a date and time with a time zone, or milliseconds since 1970. */
+  public static Optional<Instant> instantOf(@Nullable String typed) {
     String text = StringUtils.stripToEmpty(typed).toUpperCase(Locale.ROOT);
     if (text.matches("\\d{13}")) {
-      return Instant.ofEpochMilli(Long.parseLong(text));
+      return Optional.of(Instant.ofEpochMilli(Long.parseLong(text)));
     }
     try {
-      return OffsetDateTime.parse(
-              text.replaceFirst("^(\\S{10})\\s+", "$1T")
-                  .replaceFirst("\\s*(UTC|GMT)$", "Z")
-                  .replaceFirst("\\s*([+-]\\d\\d):?(\\d\\d)$", "$1:$2"))
-          .toInstant();
+      return Optional.of(
+          OffsetDateTime.parse(
+                  text.replaceFirst("^(\\S{10})\\s+", "$1T")
+                      .replaceFirst("\\s*(UTC|GMT)$", "Z")
+                      .replaceFirst("\\s*([+-]\\d\\d):?(\\d\\d)$", "$1:$2"))
+              .toInstant());
     } catch (DateTimeParseException e) {
-      throw Problems.of(key, "'" + typed + "' is not a date and time with a time zone", EXAMPLE);
+      return Optional.empty();
     }
   }
 }

@@ -1,0 +1,94 @@
+package org.apache.pinot.segment.local.upsert.kit.pinot;
+
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.tuple.Pair;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
+import org.apache.pinot.segment.local.upsert.kit.memory.Chore;
+import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.data.Schema;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches a table's config and assignment in ZooKeeper, whether or not the table has started. Pinot
+ * itself fetches a config only when a segment comes.
+ */
+public final class TableWatch {
+  private static final Logger LOGGER = LoggerFactory.getLogger(TableWatch.class);
+  private static final ScheduledExecutorService THREAD = BackgroundThread.named("upsert-kit-watch");
+  private static final long EVERY_MS = 5000;
+
+  public final TableAssignment assignment;
+
+  private final TableDataManager server;
+  private final TableRecords records;
+  private final BiFunction<TableConfig, Schema, List<SettingProblem>> check;
+  private final Chore looking = new Chore(THREAD, this::lookAgainAndAgain);
+
+  private volatile long versionSeen;
+  private volatile int addedPartitions;
+  private @Nullable Pair<TableConfig, Schema> lastChecked;
+  private List<String> mistakes = List.of();
+
+  public TableWatch(
+      TableDataManager server, BiFunction<TableConfig, Schema, List<SettingProblem>> check) {
+    this.server = server;
+    this.check = check;
+    records = new TableRecords(server);
+    assignment = new TableAssignment(server.getTableName(), server.getHelixManager());
+    looking.runWithin(EVERY_MS);
+  }
+
+  private void lookAgainAndAgain() {
+    looking.runWithin(EVERY_MS);
+    look();
+  }
+
+  public void look() {
+    long version = records.configVersion();
+    if (version != versionSeen) {
+      server.fetchIndexLoadingConfig();
+      versionSeen = version;
+    }
+    mistakes();
+    addedPartitions = assignment.addedPartitions();
+  }
+
+  /** In the config that the server has fetched last. */
+  @SuppressWarnings("ReferenceEquality") // Each fetch makes a new one.
+  public synchronized List<String> mistakes() {
+    Pair<TableConfig, Schema> now = server.getCachedTableConfigAndSchema();
+    if (now != lastChecked) {
+      List<String> found =
+          check.apply(now.getLeft(), now.getRight()).stream()
+              .map(SettingProblem::toString)
+              .collect(Collectors.toList());
+      if (!found.isEmpty() && !found.equals(mistakes)) {
+        LOGGER.error(
+            "Table {} goes on with its current rules, because its settings have mistakes: {}",
+            server.getTableName(),
+            String.join(" ", found));
+      }
+      mistakes = found;
+      lastChecked = now;
+    }
+    return mistakes;
+  }
+
+  public int addedPartitions() {
+    return addedPartitions;
+  }
+
+  public void close() {
+    looking.end();
+    if (server.isDeleted()) {
+      records.delete();
+    }
+  }
+}
