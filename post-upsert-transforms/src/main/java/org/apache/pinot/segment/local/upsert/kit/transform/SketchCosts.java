@@ -65,7 +65,7 @@ final class SketchCosts {
           preamble > 2
               ? Long.MAX_VALUE
               : header.getLong(preamble * Long.BYTES)
-                  & ((1L << Byte.SIZE * (header.get(4) & 7)) - 1);
+                  & ((1L << (Byte.SIZE * (header.get(4) & 7))) - 1);
       return header.get(3) > 0
           && isUpTo(header.get(4), Integer.BYTES)
           && count <= (long) Byte.SIZE * sketch.length;
