@@ -25,10 +25,12 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.pinot.BaseConfigs;
 import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableViews;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableWatch;
 import org.apache.pinot.segment.local.upsert.kit.pinot.ToolQuestions;
+import org.apache.pinot.segment.local.upsert.kit.unapplied.UnappliedEvents;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertTable;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
 import org.apache.pinot.segment.spi.SegmentContext;
@@ -130,6 +132,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
             live::planFor,
             live::stateColumn,
             live::newestPlan,
+            new TableRecords(server).creationTime(),
             listeners);
     TableStats counts =
         new TableStats(this::countKeys, this::countAwaitedSegments, budget, counters);
@@ -267,7 +270,10 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     }
     if (plans != null && shared != null) {
       plans.close();
-      shared.unapplied.close(Objects.requireNonNull(_context.getTableDataManager()).isDeleted());
+      shared.unapplied.close();
+    }
+    if (watch != null && Objects.requireNonNull(_context.getTableDataManager()).isDeleted()) {
+      UnappliedEvents.deleteIn(_context.getTableIndexDir());
     }
     for (BasePartitionUpsertMetadataManager partition : partitions.values()) {
       partition.close();

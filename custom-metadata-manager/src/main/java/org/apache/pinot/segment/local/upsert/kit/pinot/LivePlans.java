@@ -1,15 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.utils.SegmentUtils;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
@@ -18,15 +14,12 @@ import org.apache.pinot.segment.local.upsert.kit.function.PlanFunction;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
-import org.apache.pinot.segment.local.upsert.kit.merge.plan.PostMergeTransforms;
-import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.upsert.kit.upsert.ChosenPlan;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
-import org.apache.pinot.spi.utils.JsonUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,24 +30,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class LivePlans implements AutoCloseable {
   private static final Logger LOGGER = LoggerFactory.getLogger(LivePlans.class);
-  private static final String SETTINGS = "metadataManagerConfigs";
-
-  /** In a segment's rules, it says that they are not those of the config. */
-  private static final String EARLIER = "earlier";
-
-  /** The fields of upsertConfig that only a merge plan reads. */
-  private static final List<String> RULES =
-      List.of(
-          SETTINGS,
-          "partialUpsertStrategies",
-          "defaultPartialUpsertStrategy",
-          "partialUpsertMergerClass",
-          PostMergeTransforms.FIELD);
 
   private final TableDataManager server;
   private final PinotConfiguration serverConfig;
   private final TableRecords records;
   private final TableConfig configAtStart;
+  private final UpsertConfig upsertAtStart;
   private final MergePlan planAtStart;
 
   /** By partition, the choice for its newest consuming segment. */
@@ -72,87 +53,70 @@ public final class LivePlans implements AutoCloseable {
     this.serverConfig = serverConfig;
     records = new TableRecords(server);
     configAtStart = config;
+    upsertAtStart = Objects.requireNonNull(config.getUpsertConfig());
     planAtStart = plan;
   }
 
   /** Asked once for each consuming segment, as it starts. */
-  public MergePlan planFor(IndexSegment consuming) {
+  public ChosenPlan planFor(IndexSegment consuming) {
     // Pinot 1.6 starts a segment from a cached config, which may be older on one replica.
     TableConfig config = Objects.requireNonNull(server.fetchIndexLoadingConfig().getTableConfig());
     String name = consuming.getSegmentName();
+    long created = consuming.getSegmentMetadata().getIndexCreationTime();
+    Schema schema = consuming.getSegmentMetadata().getSchema();
     int partition = Objects.requireNonNullElse(SegmentUtils.getPartitionIdFromSegmentName(name), 0);
-    ObjectNode proposed = rulesOf(config);
-    if (config.getUpsertConfig() != null
-        && TableSettings.scheduleOf(config, schemaOf(consuming), serverConfig)
-            .plain()
-            .isPresent()) {
-      records.noteGood(config);
-    }
-    List<TableConfig> versions = new ArrayList<>(List.of(config));
-    versions.addAll(records.lastGoodVersionsOf(config));
-    versions.add(configAtStart);
-    if (choose(consuming, versions, proposed).isEmpty()) {
-      proposed = rulesOf(versions.get(1)).put(EARLIER, true);
-    }
-    String agreed = records.agreeOn(partition, name, proposed.toString());
+    SegmentRules rules =
+        SegmentRules.parse(
+            records.agreeOn(partition, name, propose(config, schema, created).toString()));
+
+    PlanSchedule asBegun = scheduleOf(rules, config, schema, true);
+    PlanSchedule asStored = scheduleOf(rules, config, schema, false);
+    MergePlan plan = asBegun.at(created).orElseGet(this::newestPlan);
+    boolean isSafe =
+        asStored.at(created).filter(each -> each.fingerprint() == plan.fingerprint()).isPresent();
+    ChosenPlan.Source source =
+        rules.areEarlier() || !isSafe
+            ? ChosenPlan.Source.EARLIER
+            : asBegun.nextAt(created).isPresent()
+                ? ChosenPlan.Source.NEXT
+                : ChosenPlan.Source.PLAIN;
     ChosenPlan chosen =
-        choose(
-                consuming,
-                versions,
-                (ObjectNode) Failable.get(() -> JsonUtils.stringToJsonNode(agreed)))
-            .orElseGet(
-                () ->
-                    new ChosenPlan(
-                        name, creationOf(consuming), newestPlan(), ChosenPlan.Source.EARLIER));
+        new ChosenPlan(
+            name,
+            created,
+            plan,
+            source,
+            isSafe
+                ? null
+                : "The rules of segment "
+                    + name
+                    + " do not fit the table's present config "
+                    + asStored.mistakes());
     adopt(partition, chosen);
-    return chosen.plan;
+    return chosen;
   }
 
-  /** The rest of upsertConfig is built into the manager, and holds until a restart. */
-  private ObjectNode rulesOf(TableConfig config) {
-    UpsertConfig started = Objects.requireNonNull(configAtStart.getUpsertConfig());
-    ObjectNode rules = ((ObjectNode) started.toJsonNode()).retain(RULES);
-    return rules.set(
-        SETTINGS,
-        Objects.requireNonNullElse(config.getUpsertConfig(), started).toJsonNode().get(SETTINGS));
-  }
-
-  /** By the first version of the config in which these rules have no mistake. */
-  private Optional<ChosenPlan> choose(
-      IndexSegment consuming, List<TableConfig> versions, ObjectNode rules) {
-    long created = creationOf(consuming);
-    for (TableConfig version : versions) {
-      PlanSchedule plans = scheduleOf(version, rules, schemaOf(consuming));
-      Optional<MergePlan> next = plans.nextAt(created);
-      ChosenPlan.Source source =
-          rules.has(EARLIER)
-              ? ChosenPlan.Source.EARLIER
-              : next.isPresent() ? ChosenPlan.Source.NEXT : ChosenPlan.Source.PLAIN;
-      Optional<MergePlan> plan = next.or(plans::plain);
-      if (plan.isPresent()) {
-        return Optional.of(new ChosenPlan(consuming.getSegmentName(), created, plan.get(), source));
+  private SegmentRules propose(TableConfig config, Schema schema, long created) {
+    if (config.getUpsertConfig() != null) {
+      PlanSchedule written = TableSettings.scheduleOf(config, schema, serverConfig);
+      if (written.plain().isPresent()) {
+        records.noteGood(config);
+      }
+      SegmentRules own = SegmentRules.of(upsertAtStart, config, config);
+      if (written.at(created).isPresent()
+          && scheduleOf(own, config, schema, false).at(created).isPresent()) {
+        return own;
       }
     }
-    return Optional.empty();
+    TableConfig good =
+        records.lastGoodVersionsOf(config).stream().findFirst().orElse(configAtStart);
+    return SegmentRules.of(upsertAtStart, good, config).asEarlier();
   }
 
-  private PlanSchedule scheduleOf(TableConfig config, ObjectNode rules, Schema schema) {
-    ObjectNode json =
-        (ObjectNode) Objects.requireNonNull(configAtStart.getUpsertConfig()).toJsonNode();
-    json.remove(RULES).setAll(rules.deepCopy().retain(RULES));
-    UpsertConfig upsert = Failable.get(() -> JsonUtils.jsonNodeToObject(json, UpsertConfig.class));
-    TableConfig running = new TableConfig(config);
-    running.setUpsertConfig(upsert);
-    return TableSettings.schedule(
-        running, upsert.getMetadataManagerConfigs(), schema, serverConfig, PinotRelease.running());
-  }
-
-  private static long creationOf(IndexSegment consuming) {
-    return consuming.getSegmentMetadata().getIndexCreationTime();
-  }
-
-  private static Schema schemaOf(IndexSegment consuming) {
-    return consuming.getSegmentMetadata().getSchema();
+  private PlanSchedule scheduleOf(
+      SegmentRules rules, TableConfig config, Schema schema, boolean withTheirStorage) {
+    return TableSettings.scheduleOf(
+        rules.in(config, upsertAtStart, withTheirStorage), schema, serverConfig);
   }
 
   private synchronized void adopt(int partition, ChosenPlan chosen) {
@@ -184,7 +148,9 @@ public final class LivePlans implements AutoCloseable {
     Pair<TableConfig, Schema> now = server.getCachedTableConfigAndSchema();
     if (now != lastSeen) {
       lastSeen = now;
-      schedule = scheduleOf(now.getLeft(), rulesOf(now.getLeft()), now.getRight());
+      TableConfig config = now.getLeft();
+      schedule =
+          scheduleOf(SegmentRules.of(upsertAtStart, config, config), config, now.getRight(), false);
     }
     PlanSchedule known = Objects.requireNonNull(schedule);
     return Stream.of(

@@ -72,7 +72,7 @@ public final class TableRecords {
     ZNRecord record = new ZNRecord(table);
     bySegment.keySet().stream()
         .sorted(
-            Comparator.comparing((String name) -> new LLCSegmentName(name).getCreationTimeMs())
+            Comparator.comparing((String name) -> new LLCSegmentName(name).getCreationTime())
                 .thenComparing(name -> new LLCSegmentName(name).getSequenceNumber())
                 .reversed())
         .limit(SEGMENTS_KEPT)
@@ -108,11 +108,16 @@ public final class TableRecords {
     JsonNode stream = json.path("tableIndexConfig").get(STREAM);
     json.remove(sections).setAll(((ObjectNode) JsonUtils.stringToJsonNode(good)).retain(sections));
     json.withObjectProperty("tableIndexConfig").set(STREAM, stream);
+    JsonNode ingestion = json.at("/ingestionConfig/streamIngestionConfig");
+    if (sections.equals(SECTIONS) && ingestion.isObject()) {
+      ((ObjectNode) ingestion)
+          .remove(List.of("pauselessConsumptionEnabled", "parallelSegmentConsumptionPolicy"));
+    }
     return JsonUtils.jsonNodeToObject(json, TableConfig.class);
   }
 
   /** It tells the table from an earlier one of its name. */
-  private long creationTime() {
+  public long creationTime() {
     return configStat().getCtime();
   }
 

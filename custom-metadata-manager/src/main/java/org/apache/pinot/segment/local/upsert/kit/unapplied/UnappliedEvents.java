@@ -3,10 +3,12 @@ package org.apache.pinot.segment.local.upsert.kit.unapplied;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -15,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.tuple.Pair;
@@ -56,9 +59,18 @@ public final class UnappliedEvents {
   private boolean isClosed;
 
   /** The test says whether a line's key has been erased since its event. */
-  public UnappliedEvents(Path tableDirectory, Predicate<JsonNode> isErased, Clock clock) {
+  public UnappliedEvents(
+      Path tableDirectory, long tableCreationTime, Predicate<JsonNode> isErased) {
     this.isErased = isErased;
-    directory = tableDirectory.resolve(DIRECTORY);
+    Clock clock = Clock.systemUTC();
+    directory = tableDirectory.resolve(DIRECTORY).resolve(Long.toString(tableCreationTime));
+    // A server that was down has not heard that an earlier table of this name was deleted.
+    File[] earlier =
+        tableDirectory
+            .resolve(DIRECTORY)
+            .toFile()
+            .listFiles(each -> !each.equals(directory.toFile()));
+    Stream.ofNullable(earlier).flatMap(Arrays::stream).forEach(FileUtils::deleteQuietly);
     late = new LineFiles(directory, "late", MOST_BYTES, LONGEST, clock);
     others = new LineFiles(directory, "refused", MOST_BYTES, LONGEST, clock);
     ageing.runWithin(0);
@@ -96,10 +108,14 @@ public final class UnappliedEvents {
   public synchronized Optional<Pair<String, List<String>>> fileAfter(String name)
       throws IOException {
     write();
-    review();
     for (Path file : Iterables.concat(late.files(), others.files())) {
       if (LineFiles.nameOf(file).compareTo(name) > 0) {
-        return Optional.of(Pair.of(LineFiles.nameOf(file), LineFiles.linesOf(file)));
+        return Optional.of(
+            Pair.of(
+                LineFiles.nameOf(file),
+                LineFiles.linesOf(file).stream()
+                    .filter(line -> !isReviewDue.get() || !isErasedOrDamaged(line))
+                    .collect(Collectors.toList())));
       }
     }
     return Optional.empty();
@@ -138,7 +154,7 @@ public final class UnappliedEvents {
       late.removeIf(this::isErasedOrDamaged);
     } catch (CancellationException stopping) {
       LOGGER.debug("The next start reviews the lines in {}", directory, stopping);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException e) {
       reviewPauseMs = Duration.ofMinutes(1).toMillis();
       reviewSoon();
       throw e;
@@ -150,19 +166,23 @@ public final class UnappliedEvents {
   private boolean isErasedOrDamaged(String line) {
     try {
       return isErased.test(JsonUtils.stringToJsonNodeWithBigDecimal(line));
-    } catch (IOException damaged) {
+    } catch (CancellationException stopping) {
+      throw stopping;
+    } catch (IOException | RuntimeException damaged) {
+      LOGGER.warn(
+          "A line in {} cannot be judged, and is dropped: {}", directory, damaged.getClass());
       discarded.increment();
       return true;
     }
   }
 
-  /** The files go with their table. */
-  public synchronized void close(boolean isTableDeleted) {
+  public synchronized void close() {
     Stream.of(writing, reviewing, ageing).forEach(Chore::end);
     write();
     isClosed = true;
-    if (isTableDeleted) {
-      FileUtils.deleteQuietly(directory.toFile());
-    }
+  }
+
+  public static void deleteIn(File tableDirectory) {
+    FileUtils.deleteQuietly(new File(tableDirectory, DIRECTORY));
   }
 }

@@ -70,7 +70,8 @@ public final class KeyProbe {
             return hasFalseTime || (deleted != null && Values.compare(time, deleted) <= 0);
           }
           Object state = holder.columns().valueOrNull(layout.column(), docId);
-          return state != null && layout.hasDeleteSince((byte[]) state, time);
+          return state != null
+              && layout.hasDeleteSince((byte[]) state, hasFalseTime ? Long.MIN_VALUE : time);
         });
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import com.google.common.base.Preconditions;
 import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.ComparisonColumns;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
@@ -47,6 +48,7 @@ final class PreparedEvent {
   private final PartitionPages partitionPages;
   private final IndexedColumns columns;
   private final @Nullable MergePlan plan;
+  private final @Nullable String obstacle;
   private final WritableRows writable;
   private final KeyEncoder keyEncoder;
 
@@ -69,12 +71,13 @@ final class PreparedEvent {
       Ranking ranking,
       PartitionPages partitionPages,
       TrackedSegment target,
-      @Nullable MergePlan plan) {
+      @Nullable ChosenPlan chosen) {
     this.store = store;
     this.ranking = ranking;
     this.partitionPages = partitionPages;
     this.target = target;
-    this.plan = plan;
+    plan = chosen == null ? null : chosen.plan;
+    obstacle = chosen == null ? null : chosen.obstacle;
     state = plan == null ? null : plan.state().orElse(null);
     erases = state != null && state.erases();
     columns = table.columns;
@@ -139,6 +142,7 @@ final class PreparedEvent {
 
   /** Not before the first event, so that a plan which does not fit stops only the consumer. */
   private void bind() {
+    Preconditions.checkState(obstacle == null, obstacle);
     if (plan != null) {
       IndexSegment segment = target.segment();
       merger =

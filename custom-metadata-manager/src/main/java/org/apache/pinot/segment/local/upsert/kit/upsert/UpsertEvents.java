@@ -92,6 +92,10 @@ public final class UpsertEvents {
       source.noteRefusal();
       table.listeners.forEach(listener -> listener.onRefusal(received, refusal));
       refusedLog.refused(intake.target, source, received, refusal);
+      if (event.erases) {
+        // It may be an old event of a key that is erased already.
+        table.unapplied.reviewSoon();
+      }
       throw refusal;
     }
     if (losesToAwayRow) {

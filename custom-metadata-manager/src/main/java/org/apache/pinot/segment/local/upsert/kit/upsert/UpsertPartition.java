@@ -11,7 +11,6 @@ import org.apache.pinot.segment.local.upsert.kit.expiry.KeyExpiry;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Watermark;
 import org.apache.pinot.segment.local.upsert.kit.history.PageReleases;
 import org.apache.pinot.segment.local.upsert.kit.history.PartitionPages;
-import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.metrics.PartitionMeters;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
@@ -41,7 +40,7 @@ public final class UpsertPartition {
   private final KeyStore store;
   private final Checkpoints checkpoints;
   private final PartitionPages pages;
-  private final BiFunction<Intake, @Nullable MergePlan, UpsertEvents> newEvents;
+  private final BiFunction<Intake, @Nullable ChosenPlan, UpsertEvents> newEvents;
   private final List<UpsertEvents> consumers = new CopyOnWriteArrayList<>();
 
   // Pinot lets one thread consume at a time.
@@ -123,7 +122,7 @@ public final class UpsertPartition {
 
   /** Makes a consuming segment known. It keeps its plan, whatever the config says later. */
   public void consume(MutableSegment segment) {
-    MergePlan plan = table.merges ? table.plans.apply(segment) : null;
+    ChosenPlan plan = table.merges ? table.plans.apply(segment) : null;
     consumers.add(newEvents.apply(lifecycle.consume(segment), plan));
   }
 

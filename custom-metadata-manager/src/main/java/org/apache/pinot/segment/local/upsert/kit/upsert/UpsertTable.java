@@ -1,7 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +32,7 @@ public final class UpsertTable {
   final boolean dropsLateEvents;
 
   /** Gives each consuming segment of a PARTIAL table its merge plan, as it starts. */
-  final Function<IndexSegment, MergePlan> plans;
+  final Function<IndexSegment, ChosenPlan> plans;
 
   /** The column in which a segment that is loaded now has its rows' states. */
   final Supplier<Optional<String>> stateColumn;
@@ -51,9 +50,10 @@ public final class UpsertTable {
       UpsertContext context,
       KeySettings keys,
       MemoryBudget budget,
-      Function<IndexSegment, MergePlan> plans,
+      Function<IndexSegment, ChosenPlan> plans,
       Supplier<Optional<String>> stateColumn,
       Supplier<MergePlan> newestPlan,
+      long creationTime,
       List<EventListener> listeners) {
     erasingState = () -> newestPlan.get().state().filter(StateLayout::erases);
     this.stateColumn = stateColumn;
@@ -71,8 +71,7 @@ public final class UpsertTable {
             && context.getTableConfig().getTableType() == TableType.REALTIME;
     dropsLateEvents = context.isDropOutOfOrderRecord();
     unapplied =
-        new UnappliedEvents(
-            context.getTableIndexDir().toPath(), this::hasErased, Clock.systemUTC());
+        new UnappliedEvents(context.getTableIndexDir().toPath(), creationTime, this::hasErased);
   }
 
   private boolean hasErased(JsonNode line) {

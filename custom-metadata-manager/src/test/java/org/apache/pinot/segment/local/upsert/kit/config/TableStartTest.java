@@ -8,6 +8,7 @@ import static org.mockito.Mockito.when;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
+import org.apache.helix.HelixManager;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.mockito.Answers;
 
 /** Pinot's debug API shows only what getOrCreatePartitionManager throws, so init must not throw. */
 class TableStartTest {
@@ -52,6 +54,9 @@ class TableStartTest {
   private OffHeapTableUpsertMetadataManager start() {
     TableDataManager server = mock(TableDataManager.class);
     when(server.getTableDataDir()).thenReturn(directory);
+    when(server.getTableName()).thenReturn("t_REALTIME");
+    when(server.getHelixManager())
+        .thenAnswer(call -> mock(HelixManager.class, Answers.RETURNS_MOCKS));
     when(server.fetchIndexLoadingConfig()).thenReturn(new IndexLoadingConfig(table(), schema()));
     OffHeapTableUpsertMetadataManager manager = new OffHeapTableUpsertMetadataManager();
     manager.init(new PinotConfiguration(), table(), schema(), server, null);

@@ -76,6 +76,7 @@ class MonitoringIT {
             .setting("merge.amount", "mxa")
             .create();
       }
+      long minuteOfCreation = System.currentTimeMillis() / 60_000;
       Process running = startPrometheus(cluster, exporter);
       try {
         for (JsonNode query :
@@ -90,6 +91,10 @@ class MonitoringIT {
         }
         assertThat(alertsOf("order-events_rules")).isEmpty();
 
+        // A segment's name has its time to the minute.
+        eventually(
+            "the next minute",
+            () -> assertThat(System.currentTimeMillis() / 60_000).isGreaterThan(minuteOfCreation));
         cluster.kafka().growTopic(topic.name(), 4);
         cluster.controller().get("/periodictask/run?taskname=RealtimeSegmentValidationManager");
         AtomicInteger keys = new AtomicInteger();

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
@@ -146,7 +146,7 @@ class UnappliedEventsIT extends ClusterSuite {
                 .segments()
                 .build("history__" + table + "__0__20200101T0000Z__0", List.of(stored)));
     table.segments().awaitSettled();
-    long total = cluster.count("SELECT SUM(amount) FROM " + table);
+    long total = cluster.count("SELECT amount FROM " + table);
     send(topic, List.of(event(Events.key(0), -5, "amount", 7)));
     eventually(
         "it is set aside", () -> assertThat(causesOf(table)).containsExactly("POSSIBLE_REPEAT 0"));
@@ -178,7 +178,7 @@ class UnappliedEventsIT extends ClusterSuite {
         topic,
         List.of(
             event("k", 1, "sketch", "0401100b000acc93ffffff7fffffff7f"),
-            event("k", 2, "document", "[".repeat(900) + "]".repeat(900)),
+            event("k", 2, "document", "[".repeat(250) + "]".repeat(250)),
             event("k", 3, "amount", 5)));
 
     table.awaitRows("id, amount", Set.of(List.of("k", "5")));
@@ -208,7 +208,8 @@ class UnappliedEventsIT extends ClusterSuite {
             .resolve(table.nameWithType())
             .resolve(UnappliedEvents.DIRECTORY);
     StringBuilder text = new StringBuilder();
-    for (File file : ArrayUtils.nullToEmpty(kept.toFile().listFiles(), File[].class)) {
+    for (File file :
+        Files.exists(kept) ? FileUtils.listFiles(kept.toFile(), null, true) : List.<File>of()) {
       text.append(Files.readString(file.toPath()));
     }
     return text.toString();

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.TableOptions;
@@ -236,6 +237,7 @@ class LiveRulesTest {
       assertTotal(table, 10);
       table.commit();
       add(table, 5);
+      send(table, "id", "k", "ts", 0, "n", 1000);
       assertTotal(table, 15);
 
       table.updateConfig(table("merge.n", "min").kit());
@@ -255,6 +257,28 @@ class LiveRulesTest {
       send(table, "id", "a", "ts", 2);
 
       assertRows(table, row("id", "a", "ts", 1));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSortedColumnThatWouldSpoilASegmentsRowsHoldsItsEventsBack(boolean byDefault) {
+    Supplier<TestTable> merging =
+        () ->
+            (byDefault
+                    ? table("merge.n", "max", "stateColumn", "state")
+                    : table("merge.n", "max", "lateEvents", "merge"))
+                .column("state BYTES")
+                .indexing("noDictionaryColumns", List.of("state"));
+    try (EmbeddedTable table = merging.get().open(directory)) {
+      add(table, 5);
+      table.commit();
+      table.updateConfig(merging.get().indexing("sortedColumn", List.of("n")).kit());
+      table.restart();
+
+      assertThatThrownBy(() -> add(table, 7))
+          .hasStackTraceContaining("do not fit the table's present config");
+      assertThat(table.rows().get(0)).containsEntry("n", 5L);
     }
   }
 }

@@ -74,7 +74,8 @@ final class Calls {
     if (name.equals("filtermv")
         && (!isFixed
             || StringUtils.containsIgnoreCase(
-                String.valueOf(arguments.get(1).constantValue()), "like"))) {
+                String.valueOf(arguments.get(1).constantValue()).replaceAll("'[^']*'", ""),
+                "like"))) {
       throw new InvalidExpressionException(
           "one event could keep a pattern in the condition of '" + name + "' busy for ever",
           "Write the condition out, without LIKE or REGEXP_LIKE");

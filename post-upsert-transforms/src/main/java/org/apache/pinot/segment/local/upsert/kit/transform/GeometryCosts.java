@@ -2,10 +2,18 @@ package org.apache.pinot.segment.local.upsert.kit.transform;
 
 import com.google.common.base.Preconditions;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.apache.pinot.segment.local.utils.GeometrySerializer;
 import org.apache.pinot.segment.local.utils.GeometryType;
 import org.apache.pinot.segment.local.utils.GeometryUtils;
 import org.jspecify.annotations.Nullable;
+import org.locationtech.jts.noding.MCIndexNoder;
+import org.locationtech.jts.noding.SegmentIntersector;
+import org.locationtech.jts.noding.SegmentString;
+import org.locationtech.jts.noding.SegmentStringUtil;
 
 /** Walks geometries in Pinot's stored form, whose reader trusts their counts. */
 final class GeometryCosts {
@@ -28,9 +36,6 @@ final class GeometryCosts {
 
   private double points;
 
-  /** Pairs of edges within one ring, which are taken not to cross. */
-  private double pairsInRings;
-
   private GeometryCosts() {}
 
   static boolean appliesTo(String function) {
@@ -48,11 +53,39 @@ final class GeometryCosts {
       }
     }
     Limits.requireSteps(function, product);
-    if (RELATIONS.contains(function)
-        && all.points * all.points - all.pairsInRings > 2 * MOST_PAIRS) {
-      throw EvaluationException.failure(
-          function + " would compare more than a million pairs of edges", null);
+    if (RELATIONS.contains(function) && all.points * all.points > MOST_PAIRS) {
+      countCloseEdges(function, arguments);
     }
+  }
+
+  private static void countCloseEdges(String function, @Nullable Object[] geometries) {
+    List<SegmentString> edges = new ArrayList<>();
+    for (Object each : geometries) {
+      for (Object part :
+          SegmentStringUtil.extractBasicSegmentStrings(
+              GeometrySerializer.deserialize((byte[]) Objects.requireNonNull(each)))) {
+        edges.add((SegmentString) part);
+      }
+    }
+    new MCIndexNoder(
+            new SegmentIntersector() {
+              private int pairs;
+
+              @Override
+              public void processIntersections(
+                  SegmentString one, int itsEdge, SegmentString other, int othersEdge) {
+                if (++pairs > MOST_PAIRS) {
+                  throw EvaluationException.failure(
+                      function + " would compare more than a million pairs of edges", null);
+                }
+              }
+
+              @Override
+              public boolean isDone() {
+                return false;
+              }
+            })
+        .computeNodes(edges);
   }
 
   private void walk(ByteBuffer bytes) {
@@ -64,12 +97,12 @@ final class GeometryCosts {
       } else if (type == GeometryType.POINT || type == GeometryType.MULTI_POINT) {
         passPoints(bytes, type == GeometryType.POINT ? 1 : bytes.getInt());
       } else {
-        passParts(bytes, type == GeometryType.POLYGON || type == GeometryType.MULTI_POLYGON);
+        passParts(bytes);
       }
     } while (isCollection && bytes.hasRemaining());
   }
 
-  private void passParts(ByteBuffer bytes, boolean areRings) {
+  private void passParts(ByteBuffer bytes) {
     int parts = bytes.getInt();
     requireRoom(bytes, parts, Integer.BYTES);
     if (parts == 0) {
@@ -81,7 +114,7 @@ final class GeometryCosts {
     for (int part = 1; part <= parts; part++) {
       int end = part < parts ? bytes.getInt() : count;
       Preconditions.checkArgument(end > start, "the geometry is damaged");
-      pairsInRings += areRings ? Math.pow(end - start, 2) : 0;
+
       start = end;
     }
     passPoints(bytes, count);

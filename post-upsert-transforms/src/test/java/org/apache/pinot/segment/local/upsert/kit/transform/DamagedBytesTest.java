@@ -117,8 +117,14 @@ class DamagedBytesTest {
 
     assertThat(term.evaluate(ScalarFunctions.stGeomFromText("POLYGON ((" + points + "))")))
         .isEqualTo(1);
+    assertThat(term.evaluate(ScalarFunctions.stGeomFromText("LINESTRING (" + points + ")")))
+        .isEqualTo(0);
+    String tangle =
+        IntStream.range(0, 5000)
+            .mapToObj(i -> Math.sin(i * 3.1) + " " + Math.cos(i * 3.1))
+            .collect(Collectors.joining(","));
     assertThatThrownBy(
-            () -> term.evaluate(ScalarFunctions.stGeomFromText("LINESTRING (" + points + ")")))
+            () -> term.evaluate(ScalarFunctions.stGeomFromText("LINESTRING (" + tangle + ")")))
         .hasMessageContaining("pairs of edges");
   }
 }

@@ -45,7 +45,9 @@ public final class ServerAnswers {
         .forEach(
             server ->
                 answers.unheard.put(
-                    server, "the broker never asked it, or it does not run kit 0.3.0 or later"));
+                    server,
+                    "it runs no kit 0.3.0 or later, the broker never asked it, or its host name"
+                        + " begins as another's does"));
     for (int idle = 0;
         !lastFiles.isEmpty() && idle < layout.mostReplicas() * ReplicaPlans.TRIES_A_REPLICA;
         idle++) {

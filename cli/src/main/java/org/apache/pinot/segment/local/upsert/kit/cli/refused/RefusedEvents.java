@@ -129,7 +129,8 @@ final class RefusedEvents {
             .filter(line -> line.position() < ends.getOrDefault(line.segment, Long.MAX_VALUE))
             .collect(
                 Collectors.groupingBy(
-                    line -> List.of(line.table, line.partition, line.event),
+                    line ->
+                        List.of(line.table, line.partition, line.at.isEmpty() ? line.event : ""),
                     LinkedHashMap::new,
                     Collectors.toList()));
     return alike.values().stream()

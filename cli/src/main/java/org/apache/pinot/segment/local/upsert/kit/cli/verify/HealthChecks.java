@@ -1,9 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.verify;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -103,14 +101,16 @@ final class HealthChecks {
   }
 
   private void askServers(Layout layout, Set<Trouble> found) {
-    Map<String, JsonNode> answers;
+    ServerAnswers answers;
     try {
-      answers = ServerAnswers.status(table, layout).heard;
+      answers = ServerAnswers.status(table, layout);
     } catch (Mistake e) {
       verdicts.unchecked("the servers' settings and waits: " + e.getMessage());
       return;
     }
-    answers.forEach(
+    answers.unheard.forEach(
+        (server, why) -> verdicts.unchecked("the settings and waits of " + server + ": " + why));
+    answers.heard.forEach(
         (server, answer) -> {
           if (answer.path("awaitedSegments").asLong() > 0) {
             found.add(new Trouble(Verdicts.Kind.WAITING_CONSUMER, server, "a segment is missing"));

@@ -70,6 +70,11 @@ public final class PlanSchedule {
         .map(start -> next);
   }
 
+  /** The plan of a consuming segment created at this time, if that has no mistakes. */
+  public Optional<MergePlan> at(long creationTimeMs) {
+    return nextAt(creationTimeMs).or(this::plain);
+  }
+
   /** When the next plan begins; empty if there is none, or it has mistakes. */
   public Optional<Instant> from() {
     return next == null ? Optional.empty() : Optional.ofNullable(from);
