@@ -24,7 +24,8 @@ class AllocationTest {
     try (BenchTable table = new BenchTable(workload, Manager.KIT)) {
       PartitionUpsertMetadataManager manager = table.manager();
       long allocated = 0;
-      for (int round = 0; round < 2; round++) {
+      // The first rounds add the keys and load classes.
+      for (int round = 0; round < 3; round++) {
         MutableSegment segment = table.nextConsuming(1).getSegment();
         RecordInfo[] records = new RecordInfo[KEYS];
         Arrays.setAll(
