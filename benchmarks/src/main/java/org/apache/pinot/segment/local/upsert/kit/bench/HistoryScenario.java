@@ -100,6 +100,7 @@ final class HistoryScenario {
   private void commitIfFull() {
     if (consuming.getSegment().getNumDocsIndexed() == SEGMENT_ROWS) {
       table.replace(consuming, table.seal(consuming));
+      consuming.destroy();
       consuming = table.nextConsuming(SEGMENT_ROWS);
     }
   }
