@@ -13,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.dedup.policy.DedupPartition;
+import org.apache.pinot.segment.local.upsert.kit.function.WaitFunction;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
@@ -46,6 +47,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   // Set once the table has started.
   private @Nullable IntFunction<OffHeapPartitionDedupMetadataManager> partitions;
   private @Nullable TableStats stats;
+  private Runnable withdrawWaits = () -> {};
 
   private boolean stopped;
 
@@ -99,6 +101,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
         new TableStats(
             () -> sum(Partition::keyCount), () -> sum(Partition::awaitedCount), budget, counters);
     Objects.requireNonNull(gauges).addForStarted(stats);
+    withdrawWaits = WaitFunction.publish(_tableNameWithType, stats::awaitedSegments);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; it drops duplicates",
         KitVersion.get(),
@@ -150,6 +153,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
       gauges.close();
       watch.close();
     }
+    withdrawWaits.run();
     super.close();
   }
 }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -145,5 +146,26 @@ class ConfigEditsIT extends ClusterSuite {
     assertThat(config.at("/metadata/customConfigs/owner").asText()).isEqualTo("payments");
     assertThat(config.at("/upsertConfig/metadataManagerConfigs"))
         .isEqualTo(wanted.at("/upsertConfig/metadataManagerConfigs"));
+  }
+
+  @Test
+  void applyUndoesNoRolloutOfARuleThatTheToolLacks(@TempDir Path folder) throws IOException {
+    assumeFalse(cluster.has(Feature.VALIDATORS), "This controller lacks the rule too");
+    Topic topic = topic("foreign");
+    TableSpec spec = topic.table("rules", Merging.RULES);
+    Table table = spec.create();
+    topic.send(new Events(13, 50).next(100));
+    table.awaitModel();
+    Files.writeString(folder.resolve("table.json"), spec.config().toString());
+    Files.writeString(folder.resolve("schema.json"), spec.schema().toString());
+    table.reconfigure(
+        each ->
+            each.setting("next.merge.amount", "onlyOnServers")
+                .setting("next.from", "2020-01-01T00:00:00Z"));
+
+    Command applied = Command.on(cluster, "apply", folder, "--wait", "5s");
+
+    assertThat(applied.status()).as("%s", applied).isNotZero();
+    assertThat(cluster.controller().get("/tables/" + table).toString()).contains("onlyOnServers");
   }
 }

@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
@@ -20,6 +22,8 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Segments fail to load, are reset and are moved. Then every replica holds the model's rows. */
 class SegmentsAwayIT extends ClusterSuite {
@@ -158,5 +162,43 @@ class SegmentsAwayIT extends ClusterSuite {
                 + "/updateTags?tags=DefaultTenant_OFFLINE,DefaultTenant_REALTIME"
                 + moreTags,
             "");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void verifyNamesAServerWhoseEventsWaitForASegmentOnAnother(boolean isDedup) {
+    Topic topic = topic("waiting" + isDedup);
+    TableSpec spec =
+        topic
+            .table("t", isDedup ? Merging.FULL : Merging.RULES)
+            .set("/segmentsConfig", "replication", "1");
+    Table table = (isDedup ? spec.dedup() : spec).create();
+    Events events = new Events(63, 1000);
+    topic.send(events.update(0, 700));
+    table.segments().awaitCommitted(2);
+    Server home = table.replicas().get(0);
+    Server other = cluster.servers().get(1 - cluster.servers().indexOf(home));
+
+    String node =
+        "?path=/"
+            + cluster.controller().get("/cluster/info").path("clusterName").asText()
+            + "/IDEALSTATES/"
+            + table.nameWithType();
+    ObjectNode state = (ObjectNode) cluster.controller().get("/zk/get" + node);
+    String moved = table.segments().committed().iterator().next();
+    state.withObject("/mapFields").putObject(moved).put(other.instanceId(), "ONLINE");
+    cluster.controller().put("/zk/put" + node, state);
+    eventually(
+        "it has moved",
+        () ->
+            assertThat(home.api().get("/tables/" + table.nameWithType() + "/segments").toString())
+                .doesNotContain(moved));
+    topic.send(events.update(700, 710));
+
+    eventually(
+        "verify says so",
+        () ->
+            assertThat(Command.on(cluster, "verify", table).expect(1))
+                .contains("servers whose events wait: 1"));
   }
 }

@@ -15,6 +15,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ServerAnswers;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
+import org.apache.pinot.segment.local.upsert.kit.function.WaitFunction;
 import org.apache.pinot.segment.local.upsert.kit.upsert.ChosenPlan;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -81,6 +82,7 @@ final class HealthChecks {
       askServers(layout, found);
     } else if (definition.runsOnKit()) {
       checkDedupSettings(found);
+      findDedupWaits(layout, found);
     }
     return found;
   }
@@ -121,6 +123,27 @@ final class HealthChecks {
                     Verdicts.Kind.WRONG_SETTINGS, server, answer.at("/mistakes/0").asText()));
           }
         });
+  }
+
+  private void findDedupWaits(Layout layout, Set<Trouble> found) {
+    try {
+      for (int tried = 0; tried < 2 * layout.mostReplicas(); tried++) {
+        table
+            .select(
+                true,
+                "DISTINCT $hostName",
+                "WHERE $docId = 0 AND " + WaitFunction.NAME + "($segmentName) > 0 LIMIT 1000")
+            .forEach(
+                row ->
+                    found.add(
+                        new Trouble(
+                            Verdicts.Kind.WAITING_CONSUMER,
+                            row.path(0).asText(),
+                            "a segment is missing")));
+      }
+    } catch (Mistake e) {
+      verdicts.unchecked("whether events wait: " + e.getMessage());
+    }
   }
 
   private void checkDedupSettings(Set<Trouble> found) {
