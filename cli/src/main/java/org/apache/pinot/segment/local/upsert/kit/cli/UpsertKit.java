@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.time.ZoneOffset;
+import java.util.TimeZone;
 import org.apache.pinot.segment.local.upsert.kit.cli.apply.ApplyCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.CheckCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
@@ -43,6 +45,8 @@ public final class UpsertKit {
   private UpsertKit() {}
 
   public static void main(String[] args) {
+    // Pinot reads and prints times by this zone, and results must not depend on the machine.
+    TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     Terminal terminal =
         new Terminal(
             System.in,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -89,7 +91,9 @@ class InputFormatsTest {
         "order_id;rate/A;1/B;1,500 | line 3: rate: '1,500' has a mark",
         "order_id;paid/A;1.200 | for thousands",
         "order_id,paid/A,N-A | not a whole number",
-        "Report,/order_id,paid/A,1 | no title above",
+        "Report,/A,1 | names no column",
+        "order_id,updated_at/A,01.02.2026 | its day or its month first",
+        "order_id,updated_at/A,30 Feb 2026 | is no date",
         "order_id;on/A;WAHR | neither true nor false",
         "order_id;updated_at/A;1,76726E+12 | rounded by a spreadsheet",
         "order_id,status/A,a,b | put quotes around",
@@ -236,5 +240,54 @@ class InputFormatsTest {
 
     assertThat(run.status()).isZero();
     assertThat(run.err()).contains("1 event: 0 refused", "1 tombstone skipped");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2026-01-31",
+        "2026/01/31",
+        "31 Jan 2026",
+        "31-JAN-2026",
+        "January 31, 2026",
+        "31.01.2026",
+        "1/31/2026 12:00 AM",
+        "2026-01-31 00:00:00.000",
+        "2026-01-31T01:00:00+01:00",
+        "2026-01-30 19:00 -0500",
+        "2026-01-31T00:00:00Z",
+        "2026-01-31 0:00 UTC"
+      })
+  void aDateThatCanMeanOneThingIsReadUnderATitle(String date) throws IOException {
+    Tool run =
+        replay(
+            "events.csv",
+            "Orders; January, \"final\n\nSaved 1.2.2026,\norder_id,updated_at\nA,\""
+                + date
+                + "\"\n");
+
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.out())
+        .isEqualTo(replay("events.csv", "order_id,updated_at\nA,1769817600000\n").out());
+  }
+
+  @Test
+  void filesAndFoldersOfAnyFormatAreReadInTurn() throws IOException {
+    Path day = Files.createDirectories(directory.resolve("history").resolve("day=1"));
+    Files.writeString(day.resolve("_SUCCESS"), "no event");
+    Path packed = day.resolve("part.CSV.gz");
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+      out.write(CLEAN.getBytes(StandardCharsets.UTF_8));
+    }
+    String first = TestTable.event("B", 0, "'status':'replaced'");
+
+    assertThat(replay("first.json", first, "--events", day.getParent()).out())
+        .isEqualTo(rowsFromJson());
+
+    byte[] whole = Files.readAllBytes(packed);
+    Files.write(packed, Arrays.copyOf(whole, whole.length - 20));
+    Tool cut = replay("first.json", first, "--events", day.getParent());
+    assertThat(cut.status()).isEqualTo(2);
+    assertThat(cut.err()).contains("cannot read", "part.CSV.gz");
   }
 }

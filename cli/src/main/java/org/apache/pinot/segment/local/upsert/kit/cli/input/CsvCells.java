@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
@@ -53,13 +54,14 @@ public final class CsvCells {
       }
     } else if (!column.isSingleValueField()) {
       return Splitter.on(';').trimResults().omitEmptyStrings().splitToList(cell).stream()
-          .map(each -> single(column.getDataType(), each, separator))
+          .map(each -> single(column, each, separator))
           .toList();
     }
-    return single(column.getDataType(), cell, separator);
+    return single(column, cell, separator);
   }
 
-  private static @Nullable Object single(DataType type, String cell, char separator) {
+  private static @Nullable Object single(FieldSpec column, String cell, char separator) {
+    DataType type = column.getDataType();
     String text = cell.strip();
     if (type != DataType.BOOLEAN && !type.getStoredType().isNumeric()) {
       return cell;
@@ -73,8 +75,12 @@ public final class CsvCells {
         default -> throw new IllegalArgumentException("is neither true nor false");
       };
     }
-    boolean isDate = type == DataType.TIMESTAMP && text.indexOf('-') > 0;
-    return isDate ? text : number(type.getStoredType(), text, separator);
+    if (type == DataType.TIMESTAMP && CsvDates.mayBeDate(text)) {
+      return Long.toString(CsvDates.millisOf(text));
+    } else if (column instanceof DateTimeFieldSpec time && CsvDates.mayBeDate(text)) {
+      return time.getFormatSpec().fromMillisToFormat(CsvDates.millisOf(text));
+    }
+    return number(type.getStoredType(), text, separator);
   }
 
   private static String number(DataType type, String typed, char separator) {

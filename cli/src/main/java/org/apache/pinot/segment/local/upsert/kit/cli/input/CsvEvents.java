@@ -1,5 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.input;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +32,9 @@ final class CsvEvents {
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?\\s*");
   private static final Pattern EMPTY_ROW = Pattern.compile("[\\s,;]*");
 
+  private static final String SEPARATORS = ",;\t";
+  private static final int MOST_TITLE_LINES = 9;
+
   private final String source;
   private final CsvCells cells;
   private final AtomicLong bytesOfRow = new AtomicLong();
@@ -57,8 +62,12 @@ final class CsvEvents {
         new BufferedReader(new InputStreamReader(metered, StandardCharsets.UTF_8.newDecoder()));
     String header = nextLine(text);
     Matcher stated = SEPARATOR_LINE.matcher(header);
+    header =
+        findHeader(
+            stated.matches() ? nextLine(text) : header,
+            text,
+            stated.matches() ? stated.group(1) : SEPARATORS);
     char separator = stated.matches() ? stated.group(1).charAt(0) : separatorOf(header);
-    header = stated.matches() ? nextLine(text) : header;
     // Only this mode tells an empty field, which is NULL, from "".
     CSVFormat format =
         CSVFormat.DEFAULT
@@ -68,8 +77,7 @@ final class CsvEvents {
             .setIgnoreEmptyLines(false)
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .get();
-    List<String> names =
-        header.isEmpty() ? List.of() : namesIn(CSVParser.parse(header, format).getRecords().get(0));
+    List<String> names = namesIn(CSVParser.parse(header, format).getRecords().get(0));
     CSVParser rows = format.parse(text);
     long line = linesBefore + 1;
     for (CSVRecord row : rows) {
@@ -80,6 +88,28 @@ final class CsvEvents {
       }
       line = linesBefore + rows.getCurrentLineNumber() + 1;
     }
+  }
+
+  /** Passes over a title, whose lines name no column of the table. */
+  private String findHeader(String first, BufferedReader text, String separators)
+      throws IOException {
+    String line = first;
+    for (int tried = 0; tried <= MOST_TITLE_LINES && !line.isEmpty(); tried++) {
+      if (Splitter.on(CharMatcher.anyOf(separators))
+          .trimResults(CharMatcher.anyOf("\" "))
+          .splitToStream(line)
+          .map(cells::fieldNamed)
+          .anyMatch(cells::reads)) {
+        return line;
+      }
+      line = nextLine(text);
+    }
+    throw new Mistake(
+        source
+            + ": its header names no column of the table; the columns' names must be within the"
+            + " first "
+            + (MOST_TITLE_LINES + 1)
+            + " lines");
   }
 
   private void count(int bytes) {
@@ -105,7 +135,7 @@ final class CsvEvents {
 
   private char separatorOf(String header) {
     String bare = header.replaceAll("\"[^\"]*\"", "");
-    int[] found = ",;\t".chars().filter(each -> bare.indexOf(each) >= 0).toArray();
+    int[] found = SEPARATORS.chars().filter(each -> bare.indexOf(each) >= 0).toArray();
     if (found.length > 1) {
       throw new Mistake(
           source
@@ -123,14 +153,6 @@ final class CsvEvents {
         throw new Mistake(source + ": its header names '" + name + "' twice");
       }
       names.add(name);
-    }
-    if (names.stream().noneMatch(cells::reads)) {
-      throw new Mistake(
-          source
-              + ", line "
-              + linesBefore
-              + ": this header names no column of the table; the file must begin with the columns'"
-              + " names, and no title above them");
     }
     return names;
   }

@@ -74,7 +74,8 @@ public final class EventReader {
       in.unread(start);
       String head = new String(start, StandardCharsets.ISO_8859_1);
       if (head.startsWith("\037\213")) {
-        throw new Mistake(source + " is compressed; pipe it through gunzip into --events -");
+        throw new Mistake(
+            source + " is compressed; name it .gz, or pipe it through gunzip into --events -");
       }
       EventReader reader = new EventReader(source, mapper, sink);
       if (DOCUMENT_START.matcher(head).lookingAt()) {

@@ -12,7 +12,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.spi.stream.StreamDataDecoderImpl;
@@ -25,6 +27,8 @@ public enum InputFormat {
   CSV,
   AVRO;
 
+  private static final String GZIP = ".gz";
+
   /** By kcat's name for each. */
   private static final Map<String, String> RECORD_COLUMNS =
       Map.of(
@@ -35,7 +39,9 @@ public enum InputFormat {
 
   /** By the extension alone; JSON if that names no other. */
   public static InputFormat of(Path file) {
-    return switch (FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT)) {
+    return switch (FilenameUtils.getExtension(
+            StringUtils.removeEndIgnoreCase(file.toString(), GZIP))
+        .toLowerCase(Locale.ROOT)) {
       case "csv", "tsv" -> CSV;
       case "avro" -> AVRO;
       case "kcat" -> KCAT;
@@ -52,7 +58,11 @@ public enum InputFormat {
 
   /** Hands the file's events to the sink, until it returns false. */
   public void read(Path file, CsvCells cells, Predicate<InputEvent> sink) {
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream raw = Files.newInputStream(file);
+        InputStream in =
+            StringUtils.endsWithIgnoreCase(file.toString(), GZIP)
+                ? new GZIPInputStream(raw)
+                : raw) {
       read(in, file.toString(), cells, sink);
     } catch (IOException e) {
       throw Mistake.unreadable(file, e);

@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.cli.replay;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -10,6 +11,7 @@ import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFiles;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFormat;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
@@ -48,8 +50,11 @@ public final class ReplayCommand implements Callable<Integer> {
 
   @Mixin private final TableFiles files = new TableFiles();
 
-  @Option(names = "--events", paramLabel = "FILE", description = "The events; - is standard input.")
-  private @Nullable Path events;
+  @Option(
+      names = "--events",
+      paramLabel = "FILE",
+      description = "A file or folder of events; - is standard input. Repeat it for several.")
+  private List<Path> events = new ArrayList<>();
 
   @Option(names = "--query", paramLabel = "SQL", description = "Print this query's answer instead.")
   private @Nullable String query;
@@ -190,17 +195,30 @@ public final class ReplayCommand implements Callable<Integer> {
   }
 
   private void read(TableDefinition table, Predicate<InputEvent> sink) {
-    Path file = events != null ? events : files.file("events.jsonl");
-    InputFormat chosen = inputFormat != null ? inputFormat : InputFormat.of(file);
     Set<String> fields = IngestionUtils.getFieldsForRecordExtractor(table.config(), table.schema());
     CsvCells cells =
         new CsvCells(fields.isEmpty() ? table.columns() : fields, table.schema()::getFieldSpecFor);
-    if (events == null && !Files.exists(file)) {
-      terminal.note("There is no " + file + "; reading events from standard input.");
-    } else if (!file.toString().equals("-")) {
-      chosen.read(file, cells, sink);
-      return;
+    List<Path> inputs = InputFiles.in(events.isEmpty() ? List.of(usualInput()) : events);
+    for (Path file : inputs) {
+      InputFormat chosen = inputFormat != null ? inputFormat : InputFormat.of(file);
+      if (inputs.size() > 1) {
+        // The notes that follow name lines of this file.
+        terminal.note("Reading " + file);
+      }
+      if (file.toString().equals("-")) {
+        chosen.read(terminal.in, "standard input", cells, sink);
+      } else {
+        chosen.read(file, cells, sink);
+      }
     }
-    chosen.read(terminal.in, "standard input", cells, sink);
+  }
+
+  private Path usualInput() {
+    Path file = files.file("events.jsonl");
+    if (Files.exists(file)) {
+      return file;
+    }
+    terminal.note("There is no " + file + "; reading events from standard input.");
+    return Path.of("-");
   }
 }
