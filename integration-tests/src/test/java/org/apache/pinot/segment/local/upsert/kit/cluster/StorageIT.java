@@ -76,7 +76,9 @@ class StorageIT extends ClusterSuite {
     table.segments().awaitCommitted(3);
 
     table.awaitModel();
-    assertThat(List.of(table.storedRows(), table.storedRows())).containsOnly(150L);
+    // With event ids, each of the 40 keys that have had 20 events also keeps a page.
+    assertThat(List.of(table.storedRows(), table.storedRows()))
+        .containsOnly(merging == Merging.RULES ? 190L : 150L);
     long builds =
         cluster.servers().stream()
             .mapToLong(

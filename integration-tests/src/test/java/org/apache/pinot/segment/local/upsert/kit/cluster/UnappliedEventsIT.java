@@ -145,6 +145,10 @@ class UnappliedEventsIT extends ClusterSuite {
             table
                 .segments()
                 .build("history__" + table + "__0__20200101T0000Z__0", List.of(stored)));
+    // A late event can merge onto an uploaded row only in a segment that began after the upload.
+    cluster.consumingSegmentMode("PROTECTED");
+    table.segments().pause();
+    table.segments().resume();
     table.segments().awaitSettled();
     long total = cluster.count("SELECT amount FROM " + table);
     send(topic, List.of(event(Events.key(0), -5, "amount", 7)));
