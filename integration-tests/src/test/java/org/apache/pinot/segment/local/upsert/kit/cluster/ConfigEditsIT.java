@@ -149,7 +149,7 @@ class ConfigEditsIT extends ClusterSuite {
   }
 
   @Test
-  void applyUndoesNoRolloutOfARuleThatTheToolLacks(@TempDir Path folder) throws IOException {
+  void applyAsksTheServersAboutARolloutWhoseRuleItLacks(@TempDir Path folder) throws IOException {
     assumeFalse(cluster.has(Feature.VALIDATORS), "This controller lacks the rule too");
     Topic topic = topic("foreign");
     TableSpec spec = topic.table("rules", Merging.RULES);
@@ -160,12 +160,10 @@ class ConfigEditsIT extends ClusterSuite {
     Files.writeString(folder.resolve("schema.json"), spec.schema().toString());
     table.reconfigure(
         each ->
-            each.setting("next.merge.amount", "onlyOnServers")
+            each.setting("next.merge.amount", "unknownRule")
                 .setting("next.from", "2020-01-01T00:00:00Z"));
 
-    Command applied = Command.on(cluster, "apply", folder, "--wait", "5s");
-
-    assertThat(applied.status()).as("%s", applied).isNotZero();
-    assertThat(cluster.controller().get("/tables/" + table).toString()).contains("onlyOnServers");
+    assertThat(Command.on(cluster, "apply", folder, "--wait", "5s").expect(0))
+        .contains("finished first", "not used on server-1, server-2", "Events merge as they did");
   }
 }

@@ -65,7 +65,12 @@ class UnappliedEventsIT extends ClusterSuite {
     cluster.servers().forEach(Server::kill);
     cluster.startStoppedServers();
 
-    Path ofLogger = cluster.servers().get(0).refusedFile();
+    Path ofLogger =
+        cluster.servers().stream()
+            .filter(server -> server.install() == Server.Install.PLAIN)
+            .findFirst()
+            .orElseThrow()
+            .refusedFile();
     eventually(
         "the logger has some events twice",
         () ->
