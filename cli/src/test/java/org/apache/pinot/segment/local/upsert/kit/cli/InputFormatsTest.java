@@ -275,6 +275,7 @@ class InputFormatsTest {
   void filesAndFoldersOfAnyFormatAreReadInTurn() throws IOException {
     Path day = Files.createDirectories(directory.resolve("history").resolve("day=1"));
     Files.writeString(day.resolve("_SUCCESS"), "no event");
+    Files.writeString(day.resolve("empty.csv"), "");
     Path packed = day.resolve("part.CSV.gz");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
       out.write(CLEAN.getBytes(StandardCharsets.UTF_8));

@@ -61,6 +61,9 @@ final class CsvEvents {
     BufferedReader text =
         new BufferedReader(new InputStreamReader(metered, StandardCharsets.UTF_8.newDecoder()));
     String header = nextLine(text);
+    if (header.isEmpty()) {
+      return;
+    }
     Matcher stated = SEPARATOR_LINE.matcher(header);
     header =
         findHeader(
