@@ -59,7 +59,6 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private @Nullable TableViews views;
   private @Nullable UpsertContext queryContext;
   private @Nullable TableWatch watch;
-  private @Nullable TableGauges gauges;
 
   // Set once the table has started.
   private @Nullable LivePlans plans;
@@ -83,20 +82,15 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     super.init(server, BaseConfigs.forQueries(table), schema, tableDataManager, throttlers);
     queryContext = _context;
     super.init(server, BaseConfigs.forChanges(table), schema, tableDataManager, throttlers);
-    TableWatch watching =
+    watch =
         new TableWatch(
             tableDataManager,
+            start,
             (config, columns) ->
                 config.getUpsertConfig() == null
                     ? List.of()
                     : TableSettings.scheduleOf(config, columns, server).mistakes());
-    watch = watching;
-    gauges =
-        new TableGauges(
-            _tableNameWithType,
-            start::hasFailed,
-            () -> watching.mistakes().size(),
-            watching::addedPartitions);
+
     start.begin(
         tableDataManager,
         table,
@@ -143,7 +137,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     questions =
         new ToolQuestions(
             _tableNameWithType, server.getInstanceId(), table.unapplied, this::status);
-    Objects.requireNonNull(gauges).addForStarted(counts);
+    TableGauges gauges = Objects.requireNonNull(watch).gauges;
+    gauges.addForStarted(counts);
     gauges.addForUpserts(
         counts,
         () -> live.newestPlan().fingerprint(),
@@ -264,8 +259,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
 
   @Override
   public void close() throws IOException {
-    if (gauges != null && watch != null) {
-      gauges.close();
+    if (watch != null) {
       watch.close();
     }
     if (plans != null && shared != null) {

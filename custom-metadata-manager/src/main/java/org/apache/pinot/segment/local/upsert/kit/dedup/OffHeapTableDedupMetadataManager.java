@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.dedup;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
@@ -17,11 +16,9 @@ import org.apache.pinot.segment.local.upsert.kit.function.WaitFunction;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
-import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
-import org.apache.pinot.segment.local.upsert.kit.pinot.TableAssignment;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableWatch;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
@@ -42,7 +39,6 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
 
   // Set by init.
   private @Nullable TableWatch watch;
-  private @Nullable TableGauges gauges;
 
   // Set once the table has started.
   private @Nullable IntFunction<OffHeapPartitionDedupMetadataManager> partitions;
@@ -67,25 +63,19 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
     PinotConfiguration caps = server.getInstanceDataManagerConfig().getUpsertConfig();
     TableWatch watching =
         new TableWatch(
-            server, (config, columns) -> DedupSettings.mistakesIn(config, columns, caps));
+            server, start, (config, columns) -> DedupSettings.mistakesIn(config, columns, caps));
     watch = watching;
-    gauges =
-        new TableGauges(
-            _tableNameWithType,
-            start::hasFailed,
-            () -> watching.mistakes().size(),
-            watching::addedPartitions);
     start.begin(
         server,
         table,
         schema,
         (config, columns) -> {
           super.init(instanceConfig, config, columns, server, throttlers);
-          start(new DedupSettings(config, columns, caps), watching.assignment);
+          start(new DedupSettings(config, columns, caps), watching);
         });
   }
 
-  private void start(DedupSettings settings, TableAssignment assignment) {
+  private void start(DedupSettings settings, TableWatch watching) {
     MemoryBudget budget = settings.keys.newBudget(_context.getTableIndexDir());
 
     partitions =
@@ -93,14 +83,14 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
             new OffHeapPartitionDedupMetadataManager(
                 id,
                 _context,
-                assignment,
+                watching.assignment,
                 (view, file) -> new DedupPartition(settings, budget, view, listeners, file));
     EventCounters counters = new EventCounters(true);
     listeners.add(counters);
     stats =
         new TableStats(
             () -> sum(Partition::keyCount), () -> sum(Partition::awaitedCount), budget, counters);
-    Objects.requireNonNull(gauges).addForStarted(stats);
+    watching.gauges.addForStarted(stats);
     withdrawWaits = WaitFunction.publish(_tableNameWithType, stats::awaitedSegments);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; it drops duplicates",
@@ -149,8 +139,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
 
   @Override
   public void close() throws IOException {
-    if (gauges != null && watch != null) {
-      gauges.close();
+    if (watch != null) {
       watch.close();
     }
     withdrawWaits.run();

@@ -98,7 +98,7 @@ public final class TableStart {
     }
   }
 
-  public boolean hasFailed() {
+  boolean hasFailed() {
     return failure != null;
   }
 

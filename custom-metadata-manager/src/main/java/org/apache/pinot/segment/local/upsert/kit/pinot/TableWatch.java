@@ -9,6 +9,7 @@ import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.Chore;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches a table's config and assignment in ZooKeeper, whether or not the table has started. Pinot
- * itself fetches a config only when a segment comes.
+ * Watches a table's config and assignment in ZooKeeper, whether or not the table has started, and
+ * has its gauges. Pinot itself fetches a config only when a segment comes.
  */
 public final class TableWatch {
   private static final Logger LOGGER = LoggerFactory.getLogger(TableWatch.class);
@@ -25,6 +26,7 @@ public final class TableWatch {
   private static final long EVERY_MS = 5000;
 
   public final TableAssignment assignment;
+  public final TableGauges gauges;
 
   private final TableDataManager server;
   private final TableRecords records;
@@ -37,11 +39,19 @@ public final class TableWatch {
   private List<String> mistakes = List.of();
 
   public TableWatch(
-      TableDataManager server, BiFunction<TableConfig, Schema, List<SettingProblem>> check) {
+      TableDataManager server,
+      TableStart start,
+      BiFunction<TableConfig, Schema, List<SettingProblem>> check) {
     this.server = server;
     this.check = check;
     records = new TableRecords(server);
     assignment = new TableAssignment(server.getTableName(), server.getHelixManager());
+    gauges =
+        new TableGauges(
+            server.getTableName(),
+            start::hasFailed,
+            () -> mistakes().size(),
+            () -> addedPartitions);
     looking.runWithin(EVERY_MS);
   }
 
@@ -81,11 +91,8 @@ public final class TableWatch {
     return mistakes;
   }
 
-  public int addedPartitions() {
-    return addedPartitions;
-  }
-
   public void close() {
+    gauges.close();
     looking.end();
     if (server.isDeleted()) {
       records.delete();
