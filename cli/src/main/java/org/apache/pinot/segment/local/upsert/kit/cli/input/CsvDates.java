@@ -21,6 +21,10 @@ final class CsvDates {
       Pattern.compile("(?i)(.*?\\d)(?:T|,?\\s+)(\\d{1,2}:\\d\\d.*)");
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("(\\d{1,2}) (\\d{1,2}) (\\d{4})");
+  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d*[.,]?\\d+([eE][+-]?\\d+)?");
+  private static final Pattern SEVERAL_NUMBERS = Pattern.compile(".*\\d.*[-/. ].*\\d.*");
+  private static final Pattern SEPARATORS = Pattern.compile("[-/.,\\s]+");
+  private static final Pattern HALF_DAY = Pattern.compile("(?i).*\\d ?[ap]m.*");
   private static final int MONTHS = 12;
 
   /** With each run of separators as one space. */
@@ -47,8 +51,7 @@ final class CsvDates {
 
   /** Whether it is more than a number. */
   static boolean mayBeDate(String text) {
-    return !text.matches("[+-]?\\d*[.,]?\\d+([eE][+-]?\\d+)?")
-        && text.matches(".*\\d.*[-/. ].*\\d.*");
+    return !NUMBER.matcher(text).matches() && SEVERAL_NUMBERS.matcher(text).matches();
   }
 
   /** Throws an IllegalArgumentException whose message goes on from the cell's text. */
@@ -56,10 +59,10 @@ final class CsvDates {
     Matcher parts = TIME.matcher(text);
     boolean hasTime = parts.matches();
     try {
-      LocalDate date = dateOf((hasTime ? parts.group(1) : text).replaceAll("[-/.,\\s]+", " "));
+      LocalDate date = dateOf(SEPARATORS.matcher(hasTime ? parts.group(1) : text).replaceAll(" "));
       String time = hasTime ? parts.group(2) : "0:00";
       TemporalAccessor clock =
-          (time.matches("(?i).*\\d ?[ap]m.*") ? HALF_DAY_CLOCK : CLOCK).parse(time);
+          (HALF_DAY.matcher(time).matches() ? HALF_DAY_CLOCK : CLOCK).parse(time);
       ZoneOffset zone =
           Objects.requireNonNullElse(clock.query(TemporalQueries.offset()), ZoneOffset.UTC);
       return date.atTime(LocalTime.from(clock)).toInstant(zone).toEpochMilli();
