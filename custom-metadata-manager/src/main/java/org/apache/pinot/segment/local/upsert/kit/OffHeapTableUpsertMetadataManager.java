@@ -23,6 +23,7 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.pinot.BaseConfigs;
+import org.apache.pinot.segment.local.upsert.kit.pinot.Handover;
 import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
@@ -64,6 +65,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   private @Nullable LivePlans plans;
   private @Nullable UpsertTable shared;
   private @Nullable TableStats stats;
+  private @Nullable Handover handover;
   private volatile @Nullable ToolQuestions questions;
   private boolean stopped;
 
@@ -100,7 +102,12 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
           TableSettings settings = TableSettings.of(config, columns, server);
           start(
               settings,
-              new LivePlans(tableDataManager, server, config, settings.mergePlan()),
+              new LivePlans(
+                  tableDataManager,
+                  Objects.requireNonNull(watch),
+                  server,
+                  config,
+                  settings.mergePlan()),
               tableDataManager);
         });
   }
@@ -134,6 +141,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     plans = live;
     stats = counts;
     listeners.add(counters);
+    handover = new Handover(server, Objects.requireNonNull(watch).assignment, table.unapplied);
     questions =
         new ToolQuestions(
             _tableNameWithType, server.getInstanceId(), table.unapplied, this::status);
@@ -192,6 +200,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
         watch.mistakes(),
         "awaitedSegments",
         countAwaitedSegments(),
+        "arriving",
+        Objects.requireNonNull(handover).isArriving(),
         "discarded",
         Objects.requireNonNull(shared).unapplied.discarded());
   }
@@ -262,7 +272,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     if (watch != null) {
       watch.close();
     }
-    if (plans != null && shared != null) {
+    if (plans != null && shared != null && handover != null) {
+      handover.close();
       plans.close();
       shared.unapplied.close();
     }

@@ -34,6 +34,7 @@ public final class LivePlans implements AutoCloseable {
   private final TableDataManager server;
   private final PinotConfiguration serverConfig;
   private final TableRecords records;
+  private final TableWatch watch;
   private final TableConfig configAtStart;
   private final UpsertConfig upsertAtStart;
   private final MergePlan planAtStart;
@@ -46,9 +47,11 @@ public final class LivePlans implements AutoCloseable {
 
   public LivePlans(
       TableDataManager server,
+      TableWatch watch,
       PinotConfiguration serverConfig,
       TableConfig config,
       MergePlan plan) {
+    this.watch = watch;
     this.server = server;
     this.serverConfig = serverConfig;
     records = new TableRecords(server);
@@ -93,6 +96,9 @@ public final class LivePlans implements AutoCloseable {
                     + " do not fit the table's present config "
                     + asStored.mistakes());
     adopt(partition, chosen);
+    if (!isSafe) {
+      watch.hold(name);
+    }
     return chosen;
   }
 

@@ -1,17 +1,24 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.helix.AccessOption;
 import org.apache.helix.HelixDataAccessor;
 import org.apache.helix.HelixManager;
 import org.apache.helix.HelixProperty;
 import org.apache.helix.PropertyKey;
 import org.apache.helix.model.IdealState;
+import org.apache.helix.zookeeper.datamodel.ZNRecord;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
+import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.common.utils.SegmentUtils;
 import org.apache.pinot.spi.utils.CommonConstants.Helix.StateModel.SegmentStateModel;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +31,8 @@ public final class TableAssignment {
   private Map<String, Integer> partitionOf = Map.of();
   private Map<Integer, Map<String, Boolean>> byPartition = Map.of();
   private Set<String> elsewhere = Set.of();
-  private int addedPartitions;
+  private Map<String, Map<String, String>> states = Map.of();
+  private @Nullable Integer addedPartitions;
 
   public TableAssignment(String table, HelixManager helix) {
     this.table = table;
@@ -45,7 +53,74 @@ public final class TableAssignment {
 
   synchronized int addedPartitions() {
     refresh();
+    if (addedPartitions == null) {
+      addedPartitions = AddedPartitions.among(states.keySet()).size();
+    }
     return addedPartitions;
+  }
+
+  /** The segments whose consumers have stopped on this server. */
+  synchronized Set<String> stoppedHere() {
+    refresh();
+    return Set.copyOf(Maps.filterValues(states, this::isOfflineHere).keySet());
+  }
+
+  private boolean isOfflineHere(@Nullable Map<String, String> replicas) {
+    return replicas != null
+        && SegmentStateModel.OFFLINE.equals(replicas.get(helix.getInstanceName()));
+  }
+
+  /** Does nothing if the partition has moved on, or a pause has ended the segment. */
+  void consumeAgain(String segment) {
+    HelixDataAccessor accessor = helix.getHelixDataAccessor();
+    accessor
+        .getBaseDataAccessor()
+        .update(
+            accessor.keyBuilder().idealStates(table).getPath(),
+            state -> {
+              if (state == null
+                  || !isOfflineHere(state.getMapField(segment))
+                  || !isCurrent(segment, state)) {
+                return null;
+              }
+              state.getMapField(segment).put(helix.getInstanceName(), SegmentStateModel.CONSUMING);
+              return state;
+            },
+            AccessOption.PERSISTENT);
+  }
+
+  private static boolean isCurrent(String segment, ZNRecord state) {
+    LLCSegmentName name = LLCSegmentName.of(segment);
+    return name != null
+        && !state.getBooleanField("isTablePaused", false)
+        && state.getMapFields().keySet().stream()
+            .map(LLCSegmentName::of)
+            .noneMatch(
+                other ->
+                    other != null
+                        && other.getPartitionGroupId() == name.getPartitionGroupId()
+                        && other.getSequenceNumber() > name.getSequenceNumber());
+  }
+
+  /**
+   * The servers that have the partition's newest stream segment; none if this one has any of it.
+   */
+  synchronized List<String> heirsOf(int partition) {
+    refresh();
+    List<LLCSegmentName> segments =
+        states.keySet().stream()
+            .map(LLCSegmentName::of)
+            .filter(name -> name != null && name.getPartitionGroupId() == partition)
+            .sorted()
+            .collect(Collectors.toList());
+    if (segments.isEmpty()
+        || !segments.stream().allMatch(name -> elsewhere.contains(name.getSegmentName()))) {
+      return List.of();
+    }
+    Set<String> servers =
+        states.getOrDefault(Iterables.getLast(segments).getSegmentName(), Map.of()).keySet();
+    // A disabled table is on no server, and has not moved.
+    return servers.contains(helix.getInstanceName()) ? List.of() : List.copyOf(servers);
   }
 
   private void refresh() {
@@ -83,7 +158,8 @@ public final class TableAssignment {
     partitionOf = partitions;
     byPartition = segments;
     elsewhere = notHere;
-    addedPartitions = AddedPartitions.among(state.getPartitionSet()).size();
+    states = state.getRecord().getMapFields();
+    addedPartitions = null;
   }
 
   /** Null for a segment that is being deleted, or that Pinot could give to no partition. */

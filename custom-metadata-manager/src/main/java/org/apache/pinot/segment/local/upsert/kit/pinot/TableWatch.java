@@ -22,14 +22,15 @@ import org.slf4j.LoggerFactory;
  */
 public final class TableWatch {
   private static final Logger LOGGER = LoggerFactory.getLogger(TableWatch.class);
-  private static final ScheduledExecutorService THREAD = BackgroundThread.named("upsert-kit-watch");
-  private static final long EVERY_MS = 5000;
+  static final ScheduledExecutorService THREAD = BackgroundThread.named("upsert-kit-watch");
+  static final long EVERY_MS = 5000;
 
   public final TableAssignment assignment;
   public final TableGauges gauges;
 
   private final TableDataManager server;
   private final TableRecords records;
+  private final HeldConsumers held;
   private final BiFunction<TableConfig, Schema, List<SettingProblem>> check;
   private final Chore looking = new Chore(THREAD, this::lookAgainAndAgain);
 
@@ -46,6 +47,7 @@ public final class TableWatch {
     this.check = check;
     records = new TableRecords(server);
     assignment = new TableAssignment(server.getTableName(), server.getHelixManager());
+    held = new HeldConsumers(server, assignment);
     gauges =
         new TableGauges(
             server.getTableName(),
@@ -58,6 +60,12 @@ public final class TableWatch {
   private void lookAgainAndAgain() {
     looking.runWithin(EVERY_MS);
     look();
+    held.look(versionSeen, mistakes().isEmpty());
+  }
+
+  /** The segment takes no event until the config is mended. */
+  void hold(String segment) {
+    held.hold(segment);
   }
 
   public void look() {

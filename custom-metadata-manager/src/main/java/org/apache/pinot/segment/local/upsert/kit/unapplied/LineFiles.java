@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.unapplied;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,6 +35,7 @@ final class LineFiles {
 
   private static final long FILE_MS = Duration.ofDays(1).toMillis();
   private static final String SUFFIX = ".jsonl";
+  private static final int TIME_DIGITS = 13;
 
   private final Path directory;
   private final String prefix;
@@ -57,10 +60,12 @@ final class LineFiles {
       return List.of();
     }
     try (Stream<Path> all = Files.list(directory)) {
-      return all.filter(file -> nameOf(file).startsWith(prefix) && nameOf(file).endsWith(SUFFIX))
-          .sorted()
-          .collect(Collectors.toList());
+      return all.filter(file -> owns(nameOf(file))).sorted().collect(Collectors.toList());
     }
+  }
+
+  boolean owns(String name) {
+    return name.startsWith(prefix) && name.endsWith(SUFFIX);
   }
 
   static String nameOf(Path file) {
@@ -97,17 +102,40 @@ final class LineFiles {
     if (open != null && clock.millis() - creationOf(open) < FILE_MS) {
       return open;
     }
-    Files.createDirectories(
-        directory,
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    createDirectory();
     long newest = files().stream().mapToLong(this::creationOf).max().orElse(0);
     return directory.resolve(
         String.format(
             Locale.ROOT, "%s%013d%s", prefix, Math.max(clock.millis(), newest + 1), SUFFIX));
   }
 
+  private void createDirectory() throws IOException {
+    Files.createDirectories(
+        directory,
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
   private long creationOf(Path file) {
-    return NumberUtils.toLong(StringUtils.substringBetween(nameOf(file), prefix, SUFFIX));
+    return creationOf(nameOf(file));
+  }
+
+  private long creationOf(String name) {
+    return NumberUtils.toLong(StringUtils.mid(name, prefix.length(), TIME_DIGITS));
+  }
+
+  /** The file is as old as the one that they came from, and the same if they come again. */
+  void adopt(Parcel parcel) throws IOException {
+    createDirectory();
+    byte[] bytes = bytesOf(parcel.lines.stream());
+    String name =
+        String.format(
+            Locale.ROOT,
+            "%s%013d-%s%s",
+            prefix,
+            creationOf(parcel.file),
+            Hashing.murmur3_128().hashBytes(bytes),
+            SUFFIX);
+    AtomicFiles.write(directory.resolve(name).toFile(), bytes);
   }
 
   /** Deletes the files that are too old or too many, and gives the number of their lines. */
@@ -126,17 +154,29 @@ final class LineFiles {
 
   void removeIf(Predicate<String> unwanted) throws IOException {
     for (Path file : files()) {
-      byte[] kept =
-          linesOf(file).stream()
-              .filter(unwanted.negate())
-              .map(line -> line + '\n')
-              .collect(Collectors.joining())
-              .getBytes(StandardCharsets.UTF_8);
-      if (kept.length == 0) {
-        Files.delete(file);
-      } else if (kept.length < Files.size(file)) {
-        AtomicFiles.write(file.toFile(), kept);
-      }
+      removeIf(file, unwanted);
     }
+  }
+
+  void remove(Parcel parcel) throws IOException {
+    if (Files.exists(directory.resolve(parcel.file))) {
+      removeIf(directory.resolve(parcel.file), Set.copyOf(parcel.lines)::contains);
+    }
+  }
+
+  private static void removeIf(Path file, Predicate<String> unwanted) throws IOException {
+    byte[] kept = bytesOf(linesOf(file).stream().filter(unwanted.negate()));
+    if (kept.length == 0) {
+      Files.delete(file);
+    } else if (kept.length < Files.size(file)) {
+      AtomicFiles.write(file.toFile(), kept);
+    }
+  }
+
+  private static byte[] bytesOf(Stream<String> lines) {
+    return lines
+        .map(line -> line + '\n')
+        .collect(Collectors.joining())
+        .getBytes(StandardCharsets.UTF_8);
   }
 }

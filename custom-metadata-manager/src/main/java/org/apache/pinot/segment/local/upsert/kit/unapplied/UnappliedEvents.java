@@ -1,22 +1,31 @@
 package org.apache.pinot.segment.local.upsert.kit.unapplied;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Preconditions;
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -24,6 +33,7 @@ import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.Chore;
 import org.apache.pinot.spi.utils.JsonUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +50,11 @@ public final class UnappliedEvents {
   private static final long MOST_BYTES = 64 << 20;
   private static final Duration LONGEST = Duration.ofDays(14);
   private static final long BATCH_MS = 20;
+  private static final int PARCEL_CHARACTERS = 200_000;
+  private static final int HEAD_BYTES = 512;
+
+  /** It is the second field of a line. */
+  private static final Pattern PARTITION = Pattern.compile("\"partition\":(\\d+)");
 
   /** A review reads every line, so the pause after it is this many times as long as it took. */
   private static final int REVIEW_PAUSES = 20;
@@ -57,6 +72,9 @@ public final class UnappliedEvents {
   private final Chore ageing = new Chore(THREAD, this::age);
   private volatile long reviewPauseMs = 1000;
   private boolean isClosed;
+
+  /** Those that may have lines; null until the files have been read. */
+  private @Nullable Set<Integer> partitions;
 
   /** The test says whether a line's key has been erased since its event. */
   public UnappliedEvents(
@@ -121,6 +139,64 @@ public final class UnappliedEvents {
     return Optional.empty();
   }
 
+  /** Those that may have lines here. */
+  public synchronized Set<Integer> partitions() throws IOException {
+    if (partitions == null) {
+      Set<Integer> found = new TreeSet<>();
+      for (Path file : Iterables.concat(others.files(), late.files())) {
+        LineFiles.linesOf(file).forEach(line -> found.add(partitionOf(line)));
+      }
+      partitions = found;
+    }
+    return ImmutableSet.copyOf(partitions);
+  }
+
+  private static int partitionOf(String line) {
+    Matcher field = PARTITION.matcher(line);
+    return field.find() ? Integer.parseInt(field.group(1)) : -1;
+  }
+
+  /** Some of the partition's lines, if it has any left. */
+  public synchronized Optional<Parcel> parcelOf(int partition) throws IOException {
+    write();
+    for (Path file : Iterables.concat(others.files(), late.files())) {
+      List<String> lines = new ArrayList<>();
+      long size = 0;
+      for (String line : LineFiles.linesOf(file)) {
+        if (partitionOf(line) == partition
+            && (lines.isEmpty() || size + line.length() <= PARCEL_CHARACTERS)) {
+          lines.add(line);
+          size += line.length();
+        }
+      }
+      if (!lines.isEmpty()) {
+        return Optional.of(new Parcel(LineFiles.nameOf(file), lines));
+      }
+    }
+    Objects.requireNonNull(partitions).remove(partition);
+    return Optional.empty();
+  }
+
+  /** Keeps another server's lines, for as long as that one would have. */
+  public synchronized void adopt(Parcel parcel) throws IOException {
+    Preconditions.checkState(!isClosed, "The table has stopped");
+    filesOf(parcel).adopt(parcel);
+    if (partitions != null) {
+      partitions.add(partitionOf(parcel.lines.get(0)));
+    }
+    write();
+    reviewSoon();
+  }
+
+  public synchronized void remove(Parcel parcel, boolean isLost) throws IOException {
+    filesOf(parcel).remove(parcel);
+    discarded.add(isLost ? parcel.lines.size() : 0);
+  }
+
+  private LineFiles filesOf(Parcel parcel) {
+    return late.owns(parcel.file) ? late : others;
+  }
+
   private synchronized void write() {
     if (!isClosed) {
       write(waitingOthers.takeAll(), others);
@@ -129,6 +205,13 @@ public final class UnappliedEvents {
   }
 
   private void write(List<byte[]> lines, LineFiles files) {
+    if (partitions != null) {
+      for (byte[] line : lines) {
+        partitions.add(
+            partitionOf(
+                new String(line, 0, Math.min(line.length, HEAD_BYTES), StandardCharsets.UTF_8)));
+      }
+    }
     try {
       files.append(lines);
       discarded.add(files.trim());

@@ -142,6 +142,17 @@ public final class SegmentCatalog {
     }
 
     @Override
+    public List<String> getChildNames(String path, int options) {
+      return List.of();
+    }
+
+    @Override
+    public boolean remove(String path, int options) {
+      kitRecords.remove(path);
+      return true;
+    }
+
+    @Override
     public Stat getStat(String path, int options) {
       return new Stat();
     }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
@@ -80,6 +81,28 @@ class ConfigEditsIT extends ClusterSuite {
     topic.send(events.next(700));
     topic.awaitModels();
     Command.on(cluster, "verify", inPlain).expect(0);
+  }
+
+  @Test
+  void eventsThatWaitedForAnUnsafeSortedColumnAreConsumedOnceItIsGone() {
+    assumeFalse(cluster.has(Feature.VALIDATORS), "This controller takes no such config");
+    Topic topic = topic("sorted");
+    Table table = topic.table("rules", Merging.RULES).create();
+    Events events = new Events(19, 50);
+    topic.send(events.next(100));
+    table.awaitModel();
+
+    table.reconfigure(spec -> spec.set("/tableIndexConfig", "sortedColumn", List.of("name")));
+    topic.send(events.next(400));
+    cluster.servers().forEach(server -> awaitStoppedConsumer(server, table, "do not fit"));
+    assertThat(table.storedRows()).isEqualTo(300);
+    cluster.servers().get(1).restart();
+
+    table.reconfigure(spec -> spec.set("/tableIndexConfig", "sortedColumn", List.of()));
+    table.awaitModel();
+    topic.send(events.next(200));
+    table.awaitModel();
+    Command.on(cluster, "verify", table).expect(0);
   }
 
   private void awaitMistakes(Table table, long count) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
@@ -137,6 +138,60 @@ class UnappliedEventsIT extends ClusterSuite {
         .forEach(
             server ->
                 eventually("the files go", () -> assertThat(keptBy(server, table)).isEmpty()));
+  }
+
+  @Test
+  void eventsFollowTheirPartitionToAnotherServerWhereAnErasureReachesThem() {
+    Topic topic = topic("moved");
+    Server from = cluster.servers().get(0);
+    Server to = cluster.servers().get(1);
+    Table table;
+    tag(to, "spare_REALTIME");
+    try {
+      table =
+          topic
+              .table("erasing", Merging.RULES)
+              .set("/segmentsConfig", "replication", "1")
+              .setting("deletes", "erase")
+              .column("note", "STRING")
+              .setting("merge.note", "json_patch")
+              .create();
+      // Enough for several parcels.
+      send(
+          topic,
+          IntStream.range(0, 900)
+              .mapToObj(
+                  i ->
+                      event(
+                          "k" + i % 2,
+                          i,
+                          "note",
+                          "{" + (i % 2 == 0 ? "secret" : "public").repeat(60)))
+              .toList());
+      eventually("all are listed", () -> assertThat(causesOf(table)).hasSize(900));
+      send(topic, IntStream.range(0, 310).mapToObj(i -> event("other", i, "amount", 1)).toList());
+      table.segments().awaitCommitted(1);
+      tag(to, "DefaultTenant_REALTIME");
+      tag(from, "spare_REALTIME");
+      table.segments().rebalance("&downtime=true");
+      eventually("the old server has none", () -> assertThat(keptBy(from, table)).isEmpty());
+    } finally {
+      cluster.servers().forEach(server -> tag(server, "DefaultTenant_REALTIME"));
+    }
+    eventually("all are listed", () -> assertThat(causesOf(table)).hasSize(900));
+
+    send(topic, List.of(event("k0", 2000, "deleted", true)));
+    eventually(
+        "the key's values go",
+        () -> assertThat(keptBy(to, table)).contains("public").doesNotContain("secret"));
+  }
+
+  private void tag(Server server, String tag) {
+    cluster
+        .controller()
+        .put(
+            "/instances/" + server.instanceId() + "/updateTags?tags=DefaultTenant_OFFLINE," + tag,
+            "");
   }
 
   @Test

@@ -63,6 +63,9 @@ public final class ServerAnswers {
         } else if (lines != null && answer.has("file")) {
           answer.path("lines").forEach(line -> lines.accept(server, line.asText()));
           lastFiles.put(server, answer.path("file").asText());
+        } else if (lines != null && answer.path("arriving").asBoolean()) {
+          answers.unheard.put(
+              server, "after a rebalance, another server is still handing its events over");
         } else {
           answers.unheard.remove(server);
         }

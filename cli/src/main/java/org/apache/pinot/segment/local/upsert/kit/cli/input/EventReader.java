@@ -12,10 +12,12 @@ import java.io.PushbackInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
@@ -117,6 +119,12 @@ public final class EventReader {
     InputEvent event = parse(mapper, line.toByteArray(), number);
     line.reset();
     return event == null || sink.test(event);
+  }
+
+  public static InputEvent parse(String line) {
+    return Objects.requireNonNullElse(
+        Failable.get(() -> parse(JsonText.MAPPER, line.getBytes(StandardCharsets.UTF_8), 1)),
+        InputEvent.tombstone(1));
   }
 
   /** Null for a message of only spaces. */

@@ -1,7 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.refused;
 
-import java.io.ByteArrayInputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
@@ -144,11 +142,7 @@ public final class RefusedCommand implements Callable<Integer> {
         ServerAnswers.withLines(
             running,
             running.layout(),
-            (server, line) ->
-                EventReader.read(
-                    new ByteArrayInputStream(line.getBytes(StandardCharsets.UTF_8)),
-                    server,
-                    each -> take(log, server, each)));
+            (server, line) -> take(log, server, EventReader.parse(line)));
     answers.unheard.forEach(
         (server, why) -> terminal.note("Events of " + server + " may be missing: " + why + "."));
     answers.heard.forEach(
