@@ -26,6 +26,7 @@
     <module>plugins-dist</module>
     <module>embedded-table</module>
     <module>cli</module>
+    <module>spark-job</module>
     <module>integration-tests</module>
     <module>debezium-tests</module>
     <module>benchmarks</module>

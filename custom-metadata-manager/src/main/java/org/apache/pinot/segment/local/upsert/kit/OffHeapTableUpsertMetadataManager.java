@@ -142,9 +142,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     stats = counts;
     listeners.add(counters);
     handover = new Handover(server, Objects.requireNonNull(watch).assignment, table.unapplied);
-    questions =
-        new ToolQuestions(
-            _tableNameWithType, server.getInstanceId(), table.unapplied, this::status);
+    questions = new ToolQuestions(server, table.unapplied, this::status);
     TableGauges gauges = Objects.requireNonNull(watch).gauges;
     gauges.addForStarted(counts);
     gauges.addForUpserts(

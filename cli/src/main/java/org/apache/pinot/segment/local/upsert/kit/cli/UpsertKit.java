@@ -6,21 +6,29 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.TimeZone;
+import java.util.function.BiFunction;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.apply.ApplyCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.backfill.BackfillCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.backfill.SparkSide;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.CheckCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Fault;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Refusal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.PlanCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.rebuild.RebuildCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.refused.RefusedCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.replay.ReplayCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.verify.VerifyCommand;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -45,6 +53,16 @@ public final class UpsertKit {
   private UpsertKit() {}
 
   public static void main(String[] args) {
+    System.exit(launch(null, args));
+  }
+
+  /** Spark's side calls this by reflection. */
+  public static int backfillOnSpark(
+      BiFunction<String, List<String>, List<String>> driver, String[] args) {
+    return launch(new SparkSide(driver), ArrayUtils.addFirst(args, "backfill"));
+  }
+
+  private static int launch(@Nullable SparkSide spark, String[] args) {
     // Pinot reads and prints times by this zone, and results must not depend on the machine.
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     Terminal terminal =
@@ -55,10 +73,14 @@ public final class UpsertKit {
             Terminal.Output.valueOf(System.getProperty("upsertkit.output", "FILE")),
             Boolean.getBoolean("upsertkit.progress"),
             System.getenv());
-    System.exit(run(terminal, args));
+    return run(terminal, spark, args);
   }
 
   static int run(Terminal terminal, String... args) {
+    return run(terminal, null, args);
+  }
+
+  private static int run(Terminal terminal, @Nullable SparkSide spark, String[] args) {
     CommandLine command =
         new CommandLine(new UpsertKit())
             .addSubcommand(new ReplayCommand(terminal))
@@ -67,6 +89,8 @@ public final class UpsertKit {
             .addSubcommand(new ApplyCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
             .addSubcommand(new RefusedCommand(terminal))
+            .addSubcommand(new BackfillCommand(terminal, spark))
+            .addSubcommand(new RebuildCommand(terminal))
             .addSubcommand(new CommandLine.HelpCommand())
             .setOut(terminal.out)
             .setErr(terminal.err)
@@ -93,7 +117,10 @@ public final class UpsertKit {
   }
 
   private static int report(Exception problem, Terminal terminal) {
-    if (problem instanceof Mistake || problem instanceof Fault) {
+    if (problem instanceof Refusal) {
+      terminal.note("error: " + problem.getMessage());
+      return ExitCode.FOUND_PROBLEMS;
+    } else if (problem instanceof Mistake || problem instanceof Fault) {
       terminal.note("error: " + problem.getMessage());
       return problem instanceof Fault ? ExitCode.FAULT : ExitCode.MISTAKE;
     }

@@ -69,7 +69,7 @@ public final class FutureLimit {
   /**
    * The highest time that counts, in the column's own unit, of an event that came at this moment.
    */
-  double highestFor(long segmentCreationMs, long arrivalMs) {
+  public double highestFor(long segmentCreationMs, long arrivalMs) {
     long highest =
         limit == null
             ? Math.max(segmentCreationMs, arrivalMs) + SKEW_MS

@@ -6,14 +6,14 @@ import org.apache.pinot.segment.local.upsert.kit.memory.WordTable;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.PagedIds;
 
 /** The ids that were read from pages. Past a few megabytes they are in mapped scratch files. */
-final class IdWords implements PagedIds.Words {
+public final class IdWords implements PagedIds.Words {
   private static final long MOST_MEMORY = 32L << 20;
 
   private final MemoryBudget budget;
   private PagePool pool;
   private WordTable table;
 
-  IdWords(MemoryBudget tables) {
+  public IdWords(MemoryBudget tables) {
     budget = tables.share(MOST_MEMORY);
     pool = new PagePool(budget);
     table = new WordTable(pool);

@@ -41,6 +41,7 @@ public final class Handover implements AutoCloseable {
   private static final int MOST_CHARACTERS = 950_000;
 
   private final ZkHelixPropertyStore<ZNRecord> store;
+  private final TableRecords records;
   private final String folder;
   private final String self;
   private final TableAssignment assignment;
@@ -58,6 +59,7 @@ public final class Handover implements AutoCloseable {
     store = server.getHelixManager().getHelixPropertyStore();
     folder = TableRecords.ROOT + server.getTableName() + "/handover";
     self = server.getInstanceId();
+    records = new TableRecords(server);
     this.assignment = assignment;
     this.unapplied = unapplied;
     working.runWithin(TableWatch.EVERY_MS);
@@ -66,6 +68,9 @@ public final class Handover implements AutoCloseable {
   private void work() throws IOException {
     try {
       quickTurns--;
+      if (!unapplied.partitions().isEmpty() && records.isTableGone()) {
+        unapplied.deleteAll();
+      }
       for (String sender : senders()) {
         receive(folder + "/" + sender);
       }

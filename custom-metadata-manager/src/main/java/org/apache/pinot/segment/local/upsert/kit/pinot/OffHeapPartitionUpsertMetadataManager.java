@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.common.metrics.ServerGauge;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
@@ -228,6 +229,12 @@ public final class OffHeapPartitionUpsertMetadataManager
         .ifPresent(
             consumer -> {
               StreamTap.attach(server, name, consumer);
+              new TableRecords(server)
+                  .leftOut(
+                      _partitionId,
+                      NumberUtils.toLong(cluster.currentOffsetOf(name)),
+                      cluster.schema())
+                  .ifPresent(consumer::leaveOut);
               views.picks.between(() -> super.trackNewlyAddedSegment(name));
             });
   }

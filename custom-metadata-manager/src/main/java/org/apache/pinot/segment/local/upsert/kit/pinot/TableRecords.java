@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.function.Failable;
@@ -18,7 +19,9 @@ import org.apache.helix.zookeeper.datamodel.ZNRecord;
 import org.apache.pinot.common.metadata.ZKMetadataProvider;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.upsert.kit.upsert.LeftOutEvents;
 import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.apache.zookeeper.data.Stat;
@@ -32,7 +35,14 @@ public final class TableRecords {
   public static final String ROOT = "/UPSERT_KIT/";
 
   private static final String GOOD = "lastGoodConfig";
-  private static final String BORN = "tableCreationTime";
+  public static final String BORN = "tableCreationTime";
+
+  /**
+   * Below a table's node. Beside this field it has, by partition, the offset at which that ends.
+   */
+  public static final String LEFT_OUT = "/leftOut";
+
+  public static final String CONDITION = "condition";
 
   /** A replica may still be consuming a segment that others have committed. */
   private static final int SEGMENTS_KEPT = 3;
@@ -78,6 +88,15 @@ public final class TableRecords {
         .limit(SEGMENTS_KEPT)
         .forEach(name -> record.setSimpleField(name, bySegment.get(name)));
     return record;
+  }
+
+  /** What the tool has asked for in a restore, unless the segment begins after it. */
+  Optional<LeftOutEvents> leftOut(int partition, long startOffset, Schema schema) {
+    ZNRecord record = store.get(ROOT + table + LEFT_OUT, null, AccessOption.PERSISTENT);
+    long end = record == null ? 0 : record.getLongField(Integer.toString(partition), 0);
+    return record == null || end <= startOffset || record.getLongField(BORN, -1) != creationTime()
+        ? Optional.empty()
+        : Optional.of(new LeftOutEvents(record.getSimpleField(CONDITION), schema, end));
   }
 
   void noteGood(TableConfig config) {
@@ -128,6 +147,14 @@ public final class TableRecords {
                 ZKMetadataProvider.constructPropertyStorePathForSchema(
                     TableNameBuilder.extractRawTableName(table)))
             .getMzxid();
+  }
+
+  /** Pinot does not tell a server that has none of a table's segments of its deletion. */
+  boolean isTableGone() {
+    return store.getStat(
+            ZKMetadataProvider.constructPropertyStorePathForResourceConfig(table),
+            AccessOption.PERSISTENT)
+        == null;
   }
 
   private Stat configStat() {

@@ -59,8 +59,10 @@ public final class TableWatch {
 
   private void lookAgainAndAgain() {
     looking.runWithin(EVERY_MS);
-    look();
-    held.look(versionSeen, mistakes().isEmpty());
+    if (!records.isTableGone()) {
+      look();
+      held.look(versionSeen, mistakes().isEmpty());
+    }
   }
 
   /** The segment takes no event until the config is mended. */

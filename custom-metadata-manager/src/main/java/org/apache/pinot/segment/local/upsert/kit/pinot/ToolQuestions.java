@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.pinot.core.util.trace.TraceContext;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.unapplied.UnappliedEvents;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
@@ -22,19 +24,21 @@ public final class ToolQuestions {
    */
   public static final String NAME = "upsertKit";
 
+  /** In a question, a partition; in its answer, the oldest offset that the stream has there. */
+  public static final String OLDEST_OFFSET = "oldestOffset";
+
   private final ThreadLocal<String> asked = new ThreadLocal<>();
   private final String table;
   private final String server;
+  private final TableDataManager manager;
   private final UnappliedEvents unapplied;
   private final Supplier<Map<String, Object>> status;
 
   public ToolQuestions(
-      String table,
-      String server,
-      UnappliedEvents unapplied,
-      Supplier<Map<String, Object>> status) {
-    this.table = table;
-    this.server = server;
+      TableDataManager manager, UnappliedEvents unapplied, Supplier<Map<String, Object>> status) {
+    this.manager = manager;
+    table = manager.getTableName();
+    server = manager.getInstanceId();
     this.unapplied = unapplied;
     this.status = status;
   }
@@ -62,14 +66,22 @@ public final class ToolQuestions {
     Map<String, Object> answer = new HashMap<>(Map.of("server", server));
     try {
       answer.putAll(status.get());
-      JsonNode last = JsonUtils.stringToJsonNode(question).path(server);
+      JsonNode parsed = JsonUtils.stringToJsonNode(question);
+      if (parsed.has(OLDEST_OFFSET)) {
+        answer.put(
+            OLDEST_OFFSET,
+            StreamBounds.oldestOffset(
+                manager.getCachedTableConfigAndSchema().getLeft(),
+                parsed.path(OLDEST_OFFSET).asInt()));
+      }
+      JsonNode last = parsed.path(server);
       if (last.isTextual()) {
         unapplied
             .fileAfter(last.asText())
             .ifPresent(
                 file -> answer.putAll(Map.of("file", file.getLeft(), "lines", file.getRight())));
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | TimeoutException | RuntimeException e) {
       // Pinot has acquired the query's segments, and would not release them after an exception.
       answer.put("failure", e.toString());
     }

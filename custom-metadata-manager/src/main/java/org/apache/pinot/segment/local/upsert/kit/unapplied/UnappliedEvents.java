@@ -265,6 +265,11 @@ public final class UnappliedEvents {
     isClosed = true;
   }
 
+  public synchronized void deleteAll() {
+    FileUtils.deleteQuietly(directory.toFile());
+    partitions = null;
+  }
+
   public static void deleteIn(File tableDirectory) {
     FileUtils.deleteQuietly(new File(tableDirectory, DIRECTORY));
   }

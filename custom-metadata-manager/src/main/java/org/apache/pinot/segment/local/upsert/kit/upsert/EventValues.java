@@ -16,11 +16,11 @@ import org.apache.pinot.spi.utils.BooleanUtils;
 import org.apache.pinot.spi.utils.BytesUtils;
 
 /** An event's columns in the forms that Pinot's JSON decoder turns into the same values again. */
-final class EventValues {
+public final class EventValues {
   private EventValues() {}
 
   /** NULL columns are left out. */
-  static Map<String, Object> of(GenericRow event, Schema schema) {
+  public static Map<String, Object> of(GenericRow event, Schema schema) {
     Map<String, Object> values = new TreeMap<>();
     for (String column : schema.getPhysicalColumnNames()) {
       Object value = event.getValue(column);

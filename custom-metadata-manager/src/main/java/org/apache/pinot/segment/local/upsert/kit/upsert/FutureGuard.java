@@ -9,7 +9,7 @@ import org.apache.pinot.segment.local.upsert.kit.expiry.FutureLimit;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
-import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentMetadata;
 import org.apache.pinot.spi.data.DateTimeFormatSpec;
 import org.apache.pinot.spi.data.Schema;
@@ -29,10 +29,10 @@ final class FutureGuard {
   /** By column, a whole number up to which its values need no closer look. */
   private final long[] safe;
 
-  FutureGuard(Duration limit, TrackedSegment consuming, List<String> comparisonColumns) {
+  FutureGuard(Duration limit, IndexSegment consuming, List<String> comparisonColumns) {
     this.limit = limit;
     columns = comparisonColumns;
-    segment = consuming.segment().getSegmentMetadata();
+    segment = consuming.getSegmentMetadata();
     Schema schema = segment.getSchema();
     formats = new DateTimeFormatSpec[columns.size()];
     safe = new long[columns.size()];

@@ -154,7 +154,7 @@ final class PreparedEvent {
       storedRow = new SegmentRow(merger.columns(), pages);
       futureGuard =
           plan.maxTimeAhead()
-              .map(limit -> new FutureGuard(limit, target, columns.comparison()))
+              .map(limit -> new FutureGuard(limit, segment, columns.comparison()))
               .orElse(null);
     }
     // So that segments which events no longer touch keep no readers.

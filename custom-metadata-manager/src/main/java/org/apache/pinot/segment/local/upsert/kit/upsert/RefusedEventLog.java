@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.function.FailableRunnable;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
+import org.apache.pinot.segment.local.upsert.kit.merge.RefusalCause;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
@@ -70,7 +71,12 @@ public final class RefusedEventLog {
                   refusal.getMessage(),
                   event);
           line.put("column", refusal.column());
-          table.unapplied.add(JsonUtils.objectToBytes(line));
+          if (refusal.refusalCause() == RefusalCause.LEFT_OUT) {
+            // A bad batch must push out no other refusal.
+            table.unapplied.addLate(JsonUtils.objectToBytes(line));
+          } else {
+            table.unapplied.add(JsonUtils.objectToBytes(line));
+          }
         });
   }
 

@@ -132,7 +132,9 @@ final class RowEntry {
       if (holder == null) {
         store.move(key, value, location);
         counts.add(key, true);
-      } else if (ranking.outranks(value, location, key.comparisonAgainst(value), key.location())) {
+      } else if ((holder == loading.replaces() && holder.isSealed())
+          || ranking.outranks(value, location, key.comparisonAgainst(value), key.location())) {
+        // A copy takes over even with a lower value, or the key would go with the original.
         ranking.takeKey(key, value, loading, location);
       } else if (holder.isProvisional()) {
         ranking.enterBehindHolder(

@@ -30,6 +30,7 @@ public final class UpsertEvents {
   private final StrayKeys strayKeys;
   private final Horizon horizon;
   private volatile MessageSource source;
+  private @Nullable LeftOutEvents leftOut;
 
   // The steps are made once, and find their arguments and leave their results here.
   private final BooleanSupplier preparing = this::tryPrepare;
@@ -68,6 +69,11 @@ public final class UpsertEvents {
     source = stream;
   }
 
+  /** Before the first event. */
+  public void leaveOut(LeftOutEvents events) {
+    leftOut = events;
+  }
+
   void reportDropped() {
     source.reportDropped();
   }
@@ -87,6 +93,9 @@ public final class UpsertEvents {
     row = received;
     info = itsInfo;
     try {
+      if (leftOut != null) {
+        leftOut.check(received, source.offsetInHand());
+      }
       intake.run(preparing);
     } catch (EventRefusedException refusal) {
       source.noteRefusal();

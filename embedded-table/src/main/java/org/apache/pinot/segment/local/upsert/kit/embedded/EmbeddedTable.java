@@ -177,6 +177,14 @@ public final class EmbeddedTable implements AutoCloseable {
     }
   }
 
+  /**
+   * Adds a segment that is built already, or replaces the finished one of its name. Its directory
+   * has that name, and goes together with the directory above it.
+   */
+  public void upload(Path segment, long creationTimeMs) {
+    server.install(segment.toFile().getName(), segment, creationTimeMs);
+  }
+
   /** Removes the keys that are past a TTL, as the start of a consuming segment does. */
   public void sweep() {
     if (server.isDedupEnabled()) {

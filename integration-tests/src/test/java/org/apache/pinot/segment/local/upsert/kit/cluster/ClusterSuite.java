@@ -3,11 +3,17 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Cluster;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.PinotSource;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.SharedCluster;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
@@ -43,6 +49,16 @@ abstract class ClusterSuite {
 
   Topic topic(String name, int partitions) {
     return new Topic(cluster, name, partitions);
+  }
+
+  /** Sends a few events at a time, until it is closed. */
+  static Repeating streaming(Events events, Topic... topics) {
+    return new Repeating(
+        Duration.ofMillis(200),
+        () -> {
+          List<Event> some = events.next(5);
+          Stream.of(topics).forEach(topic -> topic.send(some));
+        });
   }
 
   static boolean readsThetaSketches(Server server) {

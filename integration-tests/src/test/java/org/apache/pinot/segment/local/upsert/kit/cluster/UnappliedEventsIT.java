@@ -175,6 +175,8 @@ class UnappliedEventsIT extends ClusterSuite {
       tag(from, "spare_REALTIME");
       table.segments().rebalance("&downtime=true");
       eventually("the old server has none", () -> assertThat(keptBy(from, table)).isEmpty());
+      // Or Pinot keeps the table's manager there for good.
+      from.restart();
     } finally {
       cluster.servers().forEach(server -> tag(server, "DefaultTenant_REALTIME"));
     }

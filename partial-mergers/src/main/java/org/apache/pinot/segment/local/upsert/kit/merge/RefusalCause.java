@@ -13,5 +13,6 @@ public enum RefusalCause {
   LOSES_TIE,
   TOO_MANY_IDS,
   CANNOT_RETRACT,
-  TOO_FAR_AHEAD
+  TOO_FAR_AHEAD,
+  LEFT_OUT
 }

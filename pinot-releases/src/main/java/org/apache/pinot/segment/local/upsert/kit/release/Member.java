@@ -20,7 +20,11 @@ import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.common.version.PinotVersion;
 import org.apache.pinot.segment.local.realtime.converter.RealtimeSegmentConverter;
 import org.apache.pinot.segment.local.recordtransformer.RecordTransformerUtils;
+import org.apache.pinot.segment.local.segment.creator.TransformPipeline;
+import org.apache.pinot.segment.local.segment.creator.impl.SegmentIndexCreationDriverImpl;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
+import org.apache.pinot.segment.spi.creator.SegmentCreationDataSource;
+import org.apache.pinot.segment.spi.creator.SegmentGeneratorConfig;
 import org.apache.pinot.segment.spi.creator.SegmentVersion;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
@@ -37,6 +41,16 @@ public enum Member {
   BUILD_SEGMENT(
       method("V", Name.CONVERTER, "build", Name.VERSION, ServerMetrics.class.getName()),
       method("V", Name.CONVERTER, "build", Name.VERSION)),
+  START_DRIVER(
+      method(
+          "V",
+          Name.DRIVER,
+          "init",
+          Name.GENERATOR,
+          Name.SOURCE,
+          Name.PIPELINE,
+          "org.apache.pinot.spi.config.instance.InstanceType"),
+      method("V", Name.DRIVER, "init", Name.GENERATOR, Name.SOURCE, Name.PIPELINE)),
   POST_MERGE_TRANSFORMERS(
       null,
       function(
@@ -131,6 +145,10 @@ public enum Member {
     static final String DICTIONARY = Dictionary.class.getName();
     static final String NULLS = NullValueVectorReader.class.getName();
     static final String CONVERTER = RealtimeSegmentConverter.class.getName();
+    static final String DRIVER = SegmentIndexCreationDriverImpl.class.getName();
+    static final String GENERATOR = SegmentGeneratorConfig.class.getName();
+    static final String SOURCE = SegmentCreationDataSource.class.getName();
+    static final String PIPELINE = TransformPipeline.class.getName();
     static final String VERSION = SegmentVersion.class.getName();
     static final String TRANSFORMERS = RecordTransformerUtils.class.getName();
     static final String VALIDATOR = "org.apache.pinot.spi.config.table.TableConfigValidator";

@@ -5,13 +5,20 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.segment.local.realtime.converter.RealtimeSegmentConverter;
+import org.apache.pinot.segment.local.segment.creator.RecordReaderSegmentCreationDataSource;
+import org.apache.pinot.segment.local.segment.creator.TransformPipeline;
+import org.apache.pinot.segment.local.segment.creator.impl.SegmentIndexCreationDriverImpl;
 import org.apache.pinot.segment.local.segment.readers.PinotSegmentColumnReader;
+import org.apache.pinot.segment.spi.creator.SegmentCreationDataSource;
+import org.apache.pinot.segment.spi.creator.SegmentGeneratorConfig;
 import org.apache.pinot.segment.spi.creator.SegmentVersion;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
+import org.apache.pinot.spi.config.instance.InstanceType;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.data.readers.RecordReader;
 import org.apache.pinot.spi.recordtransformer.RecordTransformer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +55,25 @@ public final class PinotCalls {
     void build(RealtimeSegmentConverter converter, SegmentVersion version) throws Exception;
   }
 
+  interface Start {
+    void init(
+        SegmentIndexCreationDriverImpl driver,
+        SegmentGeneratorConfig config,
+        SegmentCreationDataSource rows,
+        TransformPipeline pipeline)
+        throws Exception;
+  }
+
+  interface StartOnInstance {
+    void init(
+        SegmentIndexCreationDriverImpl driver,
+        SegmentGeneratorConfig config,
+        SegmentCreationDataSource rows,
+        TransformPipeline pipeline,
+        InstanceType instance)
+        throws Exception;
+  }
+
   private static NamedReaderMaker readerMaker() {
     if (PinotRelease.running() != PinotRelease.V1_5) {
       return Member.NEW_COLUMN_READER.as(NamedReaderMaker.class);
@@ -70,6 +96,18 @@ public final class PinotCalls {
     Builds.BUILD.build(converter, null);
   }
 
+  /** Builds a segment from rows as they are, with none of the table's ingestion transforms. */
+  public static void buildAsTheyAre(SegmentGeneratorConfig config, RecordReader rows)
+      throws Exception {
+    SegmentIndexCreationDriverImpl driver = new SegmentIndexCreationDriverImpl();
+    Starts.START.init(
+        driver,
+        config,
+        new RecordReaderSegmentCreationDataSource(rows),
+        TransformPipeline.getPassThroughPipeline(config.getTableConfig().getTableName()));
+    driver.build();
+  }
+
   /** What {@code postPartialUpsertTransformConfigs} does to a merged row. For one thread. */
   public static List<RecordTransformer> postMergeTransformers(TableConfig config, Schema schema) {
     return Feature.POST_MERGE_TRANSFORMS.isPresent()
@@ -82,6 +120,18 @@ public final class PinotCalls {
   private static final class Transformers {
     static final BiFunction<TableConfig, Schema, List<RecordTransformer>> OF =
         Member.POST_MERGE_TRANSFORMERS.as(BiFunction.class);
+  }
+
+  private static final class Starts {
+    static final Start START = link();
+
+    private static Start link() {
+      if (PinotRelease.running() != PinotRelease.V1_5) {
+        return Member.START_DRIVER.as(Start.class);
+      }
+      StartOnInstance start = Member.START_DRIVER.as(StartOnInstance.class);
+      return (driver, config, rows, pipeline) -> start.init(driver, config, rows, pipeline, null);
+    }
   }
 
   private static final class Builds {

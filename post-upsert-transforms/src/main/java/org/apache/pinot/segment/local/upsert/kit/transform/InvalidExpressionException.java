@@ -7,7 +7,7 @@ public final class InvalidExpressionException extends IllegalArgumentException {
   private final String reason;
   private final String remedy;
 
-  InvalidExpressionException(String reason, String remedy) {
+  public InvalidExpressionException(String reason, String remedy) {
     super(reason + ". " + remedy + ".");
     this.reason = reason;
     this.remedy = remedy;

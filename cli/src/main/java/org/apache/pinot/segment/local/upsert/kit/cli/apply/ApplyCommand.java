@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding;
+import org.apache.pinot.segment.local.upsert.kit.cli.check.Overwrites;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.TableChange;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ControllerOption;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;

@@ -1,9 +1,12 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.helix.zookeeper.datamodel.ZNRecord;
@@ -46,9 +49,20 @@ public final class Layout {
   }
 
   private final Map<String, Segment> segments = new TreeMap<>();
+  private final Set<String> running = new HashSet<>();
+  private final boolean hasLeftovers;
 
   @SuppressWarnings("NullAway") // Pinot takes any partition column for null.
   Layout(JsonNode wanted, JsonNode actual, JsonNode records) {
+    actual.forEach(
+        replicas -> running.addAll(Maps.filterValues(texts(replicas), Layout::serves).keySet()));
+    hasLeftovers =
+        actual
+            .propertyStream()
+            .anyMatch(
+                segment ->
+                    !wanted.has(segment.getKey())
+                        && texts(segment.getValue()).values().stream().anyMatch(Layout::serves));
     for (Map.Entry<String, JsonNode> replicas : wanted.properties()) {
       String name = replicas.getKey();
       // One that is being deleted has lost its record.
@@ -108,6 +122,16 @@ public final class Layout {
                     other.partition() == segment.partition()
                         && LLCSegmentName.of(other.name()) != null
                         && other.record().getCreationTime() > segment.record().getCreationTime());
+  }
+
+  /** Whether the server has any of the table's segments. */
+  public boolean isRunning(String server) {
+    return running.contains(server);
+  }
+
+  /** Whether a server still has a segment that has been deleted. */
+  public boolean hasLeftovers() {
+    return hasLeftovers;
   }
 
   public int mostReplicas() {

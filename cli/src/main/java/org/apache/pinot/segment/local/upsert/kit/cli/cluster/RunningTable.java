@@ -2,11 +2,16 @@ package org.apache.pinot.segment.local.upsert.kit.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.function.Failable;
+import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.SchemaFile;
@@ -95,9 +100,80 @@ public final class RunningTable {
         database);
   }
 
-  private JsonNode get(String path) {
-    return controller.send("GET", path, null, database);
+  public JsonNode get(String path) {
+    return send("GET", path, null);
   }
+
+  /** In the table's database. */
+  public JsonNode send(String method, String path, @Nullable JsonNode body) {
+    return controller.send(method, path, body, database);
+  }
+
+  /** Empty if there is no such thing. */
+  public Optional<JsonNode> find(String path) {
+    return controller.find(path, database);
+  }
+
+  public void download(String segment, Path file) {
+    controller.download(
+        "/segments/" + Controller.encode(rawName) + "/" + Controller.encode(segment),
+        file,
+        database);
+  }
+
+  public void upload(Path archive, Map<String, String> headers) {
+    controller.upload(
+        "/v2/segments?tableType=REALTIME&tableName=" + Controller.encode(rawName),
+        archive,
+        database,
+        headers);
+  }
+
+  public boolean exists() {
+    return get("/tables")
+        .path("tables")
+        .valueStream()
+        .anyMatch(name -> name.asText().equals(fullName(rawName)));
+  }
+
+  /** With its database, as ZooKeeper has it. */
+  public String fullName() {
+    return fullName(nameWithType());
+  }
+
+  private String fullName(String name) {
+    return (database.isEmpty() || database.equals("default") ? "" : database + ".") + name;
+  }
+
+  /** By partition, how far the slowest replica has consumed, and where the stream ends. */
+  public Map<Integer, Position> positions() {
+    Map<Integer, Position> positions = new TreeMap<>();
+    about("consumingSegmentsInfo")
+        .path("_segmentToConsumingInfoMap")
+        .forEachEntry(
+            (segment, replicas) ->
+                replicas.forEach(
+                    replica -> {
+                      JsonNode offsets = replica.path("partitionOffsetInfo");
+                      positions.merge(
+                          new LLCSegmentName(segment).getPartitionGroupId(),
+                          new Position(
+                              first(offsets.path("currentOffsetsMap")),
+                              first(offsets.path("latestUpstreamOffsetMap"))),
+                          (one, other) ->
+                              new Position(
+                                  Math.min(one.consumed(), other.consumed()),
+                                  Math.max(one.end(), other.end())));
+                    }));
+    return positions;
+  }
+
+  private static long first(JsonNode byPartition) {
+    return byPartition.valueStream().mapToLong(JsonNode::asLong).findFirst().orElse(0);
+  }
+
+  /** Both are 0 where offsets are no numbers. */
+  public record Position(long consumed, long end) {}
 
   /**
    * Runs a query that the broker may send to any replica, and fails on a partial answer.
@@ -122,7 +198,7 @@ public final class RunningTable {
   /**
    * Puts a question to the kit on those servers that the broker chooses; see {@link ToolQuestions}.
    */
-  List<JsonNode> ask(Object question) {
+  public List<JsonNode> ask(Object question) {
     JsonNode answer =
         run(
             "SET trace=true; SET "

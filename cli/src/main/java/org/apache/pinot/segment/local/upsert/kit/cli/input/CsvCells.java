@@ -36,6 +36,14 @@ public final class CsvCells {
     return alike.size() == 1 ? alike.get(0) : typed;
   }
 
+  /** A point in time in the form of its column, and otherwise in milliseconds. */
+  Object timeOf(String field, long millis) {
+    return columns.apply(field) instanceof DateTimeFieldSpec time
+            && time.getDataType() != DataType.TIMESTAMP
+        ? time.getFormatSpec().fromMillisToFormat(millis)
+        : (Object) millis;
+  }
+
   boolean reads(String field) {
     return fields.contains(field);
   }

@@ -9,20 +9,18 @@ import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.spi.utils.JsonUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Streams events from JSON. With one object a line, a bad line costs only itself. In an array, or
@@ -37,9 +35,9 @@ public final class EventReader {
 
   private final String source;
   private final ObjectMapper mapper;
-  private final Predicate<InputEvent> sink;
+  private final Predicate<LazyEvent> sink;
 
-  private EventReader(String source, ObjectMapper mapper, Predicate<InputEvent> sink) {
+  private EventReader(String source, ObjectMapper mapper, Predicate<LazyEvent> sink) {
     this.mapper = mapper;
     this.source = source;
     this.sink = sink;
@@ -57,18 +55,22 @@ public final class EventReader {
 
   private static void read(Path file, ObjectMapper mapper, Predicate<InputEvent> sink) {
     try (InputStream in = Files.newInputStream(file)) {
-      read(in, file.toString(), mapper, sink);
+      read(in, file.toString(), mapper, event -> sink.test(event.get()));
     } catch (IOException e) {
       throw Mistake.unreadable(file, e);
     }
   }
 
   public static void read(InputStream raw, String source, Predicate<InputEvent> sink) {
+    readLazily(raw, source, event -> sink.test(event.get()));
+  }
+
+  static void readLazily(InputStream raw, String source, Predicate<LazyEvent> sink) {
     read(raw, source, JsonText.MAPPER, sink);
   }
 
   private static void read(
-      InputStream raw, String source, ObjectMapper mapper, Predicate<InputEvent> sink) {
+      InputStream raw, String source, ObjectMapper mapper, Predicate<LazyEvent> sink) {
     try {
       PushbackInputStream in =
           new PushbackInputStream(BOMInputStream.builder().setInputStream(raw).get(), BLOCK);
@@ -114,26 +116,28 @@ public final class EventReader {
     deliver(number, line);
   }
 
-  private boolean deliver(long number, ByteArrayOutputStream line) throws IOException {
+  private boolean deliver(long number, ByteArrayOutputStream line) {
     requireWithinLimit(line.size(), number);
-    InputEvent event = parse(mapper, line.toByteArray(), number);
+    byte[] bytes = line.toByteArray();
     line.reset();
-    return event == null || sink.test(event);
+    int start = 0;
+    while (start < bytes.length && (bytes[start] == ' ' || bytes[start] == '\t')) {
+      start++;
+    }
+    return start == bytes.length
+        || sink.test(new LazyEvent(bytes.length, () -> parse(mapper, bytes, number)));
   }
 
   public static InputEvent parse(String line) {
-    return Objects.requireNonNullElse(
-        Failable.get(() -> parse(JsonText.MAPPER, line.getBytes(StandardCharsets.UTF_8), 1)),
-        InputEvent.tombstone(1));
+    return parse(JsonText.MAPPER, line.getBytes(StandardCharsets.UTF_8), 1);
   }
 
-  /** Null for a message of only spaces. */
-  static @Nullable InputEvent parse(ObjectMapper mapper, byte[] message, long number)
-      throws IOException {
+  /** A message of only spaces has no value. */
+  static InputEvent parse(ObjectMapper mapper, byte[] message, long number) {
     InputEvent event;
     try (JsonParser parser = mapper.createParser(message)) {
       if (parser.nextToken() == null) {
-        return null;
+        return InputEvent.tombstone(number);
       }
       event = eventAt(parser, number);
       if (parser.nextToken() != null) {
@@ -143,6 +147,8 @@ public final class EventReader {
       event = InputEvent.unreadable(number, "bad JSON: " + JsonText.reason(e));
     } catch (CharConversionException e) {
       event = InputEvent.unreadable(number, "the text is not UTF-8; save it as UTF-8");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return event;
   }
@@ -157,7 +163,7 @@ public final class EventReader {
                     && parser.getParsingContext().getNestingDepth() == 1);
         if (!outerBracket) {
           metered.startEvent(parser.currentTokenLocation().getLineNr());
-          if (!sink.test(eventAt(parser, metered.line))) {
+          if (!sink.test(LazyEvent.of(eventAt(parser, metered.line)))) {
             return;
           }
         }

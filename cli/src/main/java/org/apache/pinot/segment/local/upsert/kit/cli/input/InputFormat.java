@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.cli.input;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.ScratchDirectory;
 import org.apache.pinot.spi.stream.StreamDataDecoderImpl;
 
 /** How a file holds its events. */
@@ -25,9 +25,12 @@ public enum InputFormat {
   /** What {@code kcat -J} prints: one envelope a line, with the event as its payload. */
   KCAT,
   CSV,
-  AVRO;
+  AVRO,
+  PARQUET,
+  ORC;
 
   private static final String GZIP = ".gz";
+  private static final int GZIP_BUFFER = 1 << 16;
 
   /** By kcat's name for each. */
   private static final Map<String, String> RECORD_COLUMNS =
@@ -38,12 +41,14 @@ public enum InputFormat {
           "ts", StreamDataDecoderImpl.METADATA_KEY_PREFIX + "recordTimestamp");
 
   /** By the extension alone; JSON if that names no other. */
-  public static InputFormat of(Path file) {
+  public static InputFormat of(Object file) {
     return switch (FilenameUtils.getExtension(
             StringUtils.removeEndIgnoreCase(file.toString(), GZIP))
         .toLowerCase(Locale.ROOT)) {
       case "csv", "tsv" -> CSV;
       case "avro" -> AVRO;
+      case "parquet", "parq", "pq" -> PARQUET;
+      case "orc" -> ORC;
       case "kcat" -> KCAT;
       default -> JSON;
     };
@@ -58,24 +63,58 @@ public enum InputFormat {
 
   /** Hands the file's events to the sink, until it returns false. */
   public void read(Path file, CsvCells cells, Predicate<InputEvent> sink) {
+    readLazily(file, file.toString(), cells, event -> sink.test(event.get()));
+  }
+
+  /** The source is the file's name for people. */
+  void readLazily(Path file, String source, CsvCells cells, Predicate<LazyEvent> sink) {
+    boolean isPacked = StringUtils.endsWithIgnoreCase(source, GZIP);
     try (InputStream raw = Files.newInputStream(file);
-        InputStream in =
-            StringUtils.endsWithIgnoreCase(file.toString(), GZIP)
-                ? new GZIPInputStream(raw)
-                : raw) {
-      read(in, file.toString(), cells, sink);
+        InputStream in = isPacked ? new GZIPInputStream(raw, GZIP_BUFFER) : raw) {
+      if (isColumnar() && !isPacked) {
+        readColumnar(file, source, cells, sink);
+      } else {
+        readLazily(in, source, cells, sink);
+      }
     } catch (IOException e) {
-      throw Mistake.unreadable(file, e);
+      throw Mistake.unreadable(source, e);
     }
   }
 
-  public void read(InputStream in, String source, CsvCells cells, Predicate<InputEvent> sink) {
+  void readLazily(InputStream in, String source, CsvCells cells, Predicate<LazyEvent> sink) {
+    Predicate<InputEvent> parsed = event -> sink.test(LazyEvent.of(event));
     switch (this) {
-      case JSON -> EventReader.read(in, source, sink);
-      case KCAT -> EventReader.read(in, source, envelope -> sink.test(payloadOf(envelope)));
-      case CSV -> CsvEvents.read(in, source, cells, sink);
-      default -> AvroEvents.read(in, source, sink);
+      case JSON -> EventReader.readLazily(in, source, sink);
+      case KCAT ->
+          EventReader.readLazily(
+              in,
+              source,
+              envelope ->
+                  sink.test(new LazyEvent(envelope.bytes(), () -> payloadOf(envelope.get()))));
+      case CSV -> CsvEvents.read(in, source, cells, parsed);
+      case AVRO -> AvroEvents.read(in, source, parsed);
+      default -> {
+        // These are read from their end.
+        try (ScratchDirectory scratch = new ScratchDirectory()) {
+          Files.copy(in, scratch.path.resolve("events"));
+          readColumnar(scratch.path.resolve("events"), source, cells, sink);
+        } catch (IOException e) {
+          throw Mistake.unreadable(source, e);
+        }
+      }
     }
+  }
+
+  private boolean isColumnar() {
+    return this == PARQUET || this == ORC;
+  }
+
+  private void readColumnar(Path file, String source, CsvCells cells, Predicate<LazyEvent> sink) {
+    ColumnarEvents.read(
+        () -> this == PARQUET ? new ParquetRows(file) : new OrcRows(file),
+        source + " as " + this,
+        cells,
+        sink);
   }
 
   private static InputEvent payloadOf(InputEvent envelope) {
@@ -86,27 +125,19 @@ public enum InputFormat {
       return InputEvent.unreadable(line, "it has no payload, so it is not what kcat -J prints");
     }
     Object payload = envelope.fields().get("payload");
-    byte[] bytes;
-    InputEvent event;
-    try {
-      bytes =
-          (payload instanceof String text ? text : JsonText.write(payload))
-              .getBytes(StandardCharsets.UTF_8);
-      event = EventReader.parse(JsonText.MAPPER, bytes, line);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    byte[] bytes =
+        (payload instanceof String text ? text : JsonText.write(payload))
+            .getBytes(StandardCharsets.UTF_8);
+    InputEvent event = EventReader.parse(JsonText.MAPPER, bytes, line);
     Object partition = envelope.fields().get("partition");
-    return event == null
-        ? InputEvent.tombstone(line)
-        : new InputEvent(
-            line,
-            event.unreadable() == null && !event.isTombstone()
-                ? withRecordColumns(event.fields(), envelope.fields(), bytes.length)
-                : event.fields(),
-            event.unreadable(),
-            event.isTombstone(),
-            Objects.toString(partition, null));
+    return new InputEvent(
+        line,
+        event.unreadable() == null && !event.isTombstone()
+            ? withRecordColumns(event.fields(), envelope.fields(), bytes.length)
+            : event.fields(),
+        event.unreadable(),
+        event.isTombstone(),
+        Objects.toString(partition, null));
   }
 
   /** Adds the columns that a server fills from a Kafka record, in the forms that it gives them. */

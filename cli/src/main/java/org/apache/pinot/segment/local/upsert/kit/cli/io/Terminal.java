@@ -4,6 +4,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The three standard streams and the environment. Results go to {@link #out}; all else is a note on
@@ -11,6 +12,8 @@ import java.util.Map;
  */
 public final class Terminal {
   private static final long PROGRESS_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+
+  private static final int LOGGED_EVERY = 15;
 
   /** Where standard output goes, which only the launcher can tell. */
   public enum Output {
@@ -26,7 +29,7 @@ public final class Terminal {
   public final Map<String, String> environment;
 
   private final boolean showsProgress;
-  private long lastProgress = System.nanoTime();
+  private volatile long lastProgress = System.nanoTime();
   private int progressWidth;
 
   public Terminal(
@@ -45,12 +48,13 @@ public final class Terminal {
   }
 
   /** Prints a line of the result at once, with nothing in it that a terminal would act on. */
-  public void say(String line) {
+  public synchronized void say(String line) {
+    clearProgress();
     out.println(Text.printable(line));
     out.flush();
   }
 
-  public void note(String line) {
+  public synchronized void note(String line) {
     clearProgress();
     out.flush();
     err.println(Text.printable(line));
@@ -60,14 +64,31 @@ public final class Terminal {
   public void progress(long events) {
     if (showsProgress && System.nanoTime() - lastProgress > PROGRESS_INTERVAL_NANOS) {
       lastProgress = System.nanoTime();
-      String line = Text.count(events, "event") + " so far";
-      progressWidth = line.length();
-      err.print("\r" + line);
-      err.flush();
+      showInPlace(Text.count(events, "event") + " so far");
     }
   }
 
-  public void clearProgress() {
+  /** Says how far a long step is: in place on a terminal, and otherwise in a line now and then. */
+  public void step(Supplier<String> line) {
+    if (System.nanoTime() - lastProgress
+        > (showsProgress ? 1 : LOGGED_EVERY) * PROGRESS_INTERVAL_NANOS) {
+      lastProgress = System.nanoTime();
+      if (showsProgress) {
+        showInPlace(line.get());
+      } else {
+        note(line.get());
+      }
+    }
+  }
+
+  private synchronized void showInPlace(String line) {
+    clearProgress();
+    progressWidth = line.length();
+    err.print(line);
+    err.flush();
+  }
+
+  public synchronized void clearProgress() {
     if (progressWidth > 0) {
       err.print("\r" + " ".repeat(progressWidth) + "\r");
       err.flush();

@@ -13,6 +13,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Outcomes;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;

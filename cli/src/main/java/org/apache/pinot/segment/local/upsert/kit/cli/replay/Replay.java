@@ -16,6 +16,7 @@ import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManag
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.ScratchDirectory;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;

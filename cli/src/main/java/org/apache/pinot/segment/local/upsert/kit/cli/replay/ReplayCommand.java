@@ -2,26 +2,26 @@ package org.apache.pinot.segment.local.upsert.kit.cli.replay;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
-import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.EventFile;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.EventOptions;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
-import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFiles;
-import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFormat;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Count;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Outcomes;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.ScratchDirectory;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableFiles;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
-import org.apache.pinot.segment.local.utils.IngestionUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,11 +50,13 @@ public final class ReplayCommand implements Callable<Integer> {
 
   @Mixin private final TableFiles files = new TableFiles();
 
+  @Mixin private final EventOptions events = new EventOptions();
+
   @Option(
-      names = "--events",
-      paramLabel = "FILE",
-      description = "A file or folder of events; - is standard input. Repeat it for several.")
-  private List<Path> events = new ArrayList<>();
+      names = "--segments",
+      paramLabel = "SEGMENTS",
+      description = "Start from these segments: a backfill's, or ones downloaded from a cluster.")
+  private @Nullable Path segments;
 
   @Option(names = "--query", paramLabel = "SQL", description = "Print this query's answer instead.")
   private @Nullable String query;
@@ -81,12 +83,6 @@ public final class ReplayCommand implements Callable<Integer> {
   private long restartEvery;
 
   @Option(
-      names = "--input-format",
-      paramLabel = "FORMAT",
-      description = "json, kcat, csv or avro (default: by the file's extension, or json).")
-  private @Nullable InputFormat inputFormat;
-
-  @Option(
       names = "--expect",
       paramLabel = "ROWS",
       description = "A JSON or CSV file of rows. Print those that differ from the result instead.")
@@ -109,20 +105,15 @@ public final class ReplayCommand implements Callable<Integer> {
     } else if (expected != null && (compare || explain != null)) {
       throw new Mistake("--expect prints its own result; leave out --compare and --explain");
     }
+    files.takeFromEndOf(events.names);
     TableDefinition table = files.read(PinotRelease.running()).get(0);
     ConfigChecks.requireRunnable(table, terminal);
     if (failOn != null && !compare && !table.runsOnKit()) {
       throw new Mistake(
           "--fail-on needs the kit's manager: Pinot's own does not say what it skips");
     }
-    try (ScratchDirectory scratch = new ScratchDirectory()) {
-      try {
-        return run(table.asOfNow(), scratch.path) ? ExitCode.OK : ExitCode.FOUND_PROBLEMS;
-      } catch (RuntimeException | Error failure) {
-        scratch.requireRoomBehind(failure);
-        throw failure;
-      }
-    }
+    return ScratchDirectory.with(
+        scratch -> run(table.asOfNow(), scratch) ? ExitCode.OK : ExitCode.FOUND_PROBLEMS);
   }
 
   private boolean run(TableDefinition table, Path scratch) {
@@ -133,7 +124,13 @@ public final class ReplayCommand implements Callable<Integer> {
     try (Replay replay = new Replay(chosen, scratch.resolve("table"), now, restarts);
         Replay stock =
             compare ? new Replay(table.onStock(), scratch.resolve("stock"), now, restarts) : null) {
-      // On the empty table, so that a typo shows before a long run.
+      if (segments != null) {
+        Path given = segments;
+        Stream.of(replay, stock)
+            .filter(Objects::nonNull)
+            .forEach(each -> GivenSegments.load(given, each, scratch, now));
+      }
+      // Before the events, so that a typo shows before a long run.
       List<String> columns = answerOf(replay).columns();
       Expectation expectation = expected == null ? null : new Expectation(expected, columns);
       Feed feed = new Feed(terminal, replay, stock, restartEvery);
@@ -195,30 +192,25 @@ public final class ReplayCommand implements Callable<Integer> {
   }
 
   private void read(TableDefinition table, Predicate<InputEvent> sink) {
-    Set<String> fields = IngestionUtils.getFieldsForRecordExtractor(table.config(), table.schema());
-    CsvCells cells =
-        new CsvCells(fields.isEmpty() ? table.columns() : fields, table.schema()::getFieldSpecFor);
-    List<Path> inputs = InputFiles.in(events.isEmpty() ? List.of(usualInput()) : events);
-    for (Path file : inputs) {
-      InputFormat chosen = inputFormat != null ? inputFormat : InputFormat.of(file);
+    if (events.names.isEmpty() && segments == null) {
+      events.names.add(usualInput());
+    }
+    List<EventFile> inputs = events.files(table, terminal);
+    for (EventFile file : inputs) {
       if (inputs.size() > 1) {
         // The notes that follow name lines of this file.
         terminal.note("Reading " + file);
       }
-      if (file.toString().equals("-")) {
-        chosen.read(terminal.in, "standard input", cells, sink);
-      } else {
-        chosen.read(file, cells, sink);
-      }
+      file.readLazily(event -> sink.test(event.get()));
     }
   }
 
-  private Path usualInput() {
+  private String usualInput() {
     Path file = files.file("events.jsonl");
     if (Files.exists(file)) {
-      return file;
+      return file.toString();
     }
     terminal.note("There is no " + file + "; reading events from standard input.");
-    return Path.of("-");
+    return "-";
   }
 }

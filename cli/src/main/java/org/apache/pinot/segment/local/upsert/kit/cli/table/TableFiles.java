@@ -28,6 +28,12 @@ public final class TableFiles {
   @Option(names = "--schema", paramLabel = "FILE", description = "The schema.")
   private @Nullable Path schema;
 
+  public static TableFiles in(Path folder) {
+    TableFiles files = new TableFiles();
+    files.location = folder;
+    return files;
+  }
+
   /** The upsert tables in the config: one, or both halves of a hybrid table, REALTIME first. */
   public List<TableDefinition> read(PinotRelease release) {
     TableDocument document =
@@ -38,6 +44,13 @@ public final class TableFiles {
     return document.hasSchema()
         ? document.withOwnSchema()
         : document.withSchema(file("schema.json"));
+  }
+
+  /** For a folder or a name that was written after a list of files, and so taken for one. */
+  public void takeFromEndOf(List<String> files) {
+    if (location == null && table == null && files.size() > 1) {
+      location = Path.of(files.remove(files.size() - 1));
+    }
   }
 
   /** A file in DIR or, without one, beside the table config. */

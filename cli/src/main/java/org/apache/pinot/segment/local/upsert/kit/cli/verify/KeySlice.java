@@ -18,7 +18,7 @@ import org.apache.pinot.segment.spi.index.FieldIndexConfigsUtil;
 import org.apache.pinot.segment.spi.index.StandardIndexes;
 
 /** The keys of a table that share a hash, which are few enough for one query. */
-final class KeySlice {
+public final class KeySlice {
   /** Of the expected rows, since keys do not fall evenly. */
   private static final int ROOM = 5;
 
@@ -28,19 +28,19 @@ final class KeySlice {
    * @param time what the table's TTL counts by, if it has one
    * @param cells a hash of each column's value
    */
-  record Row(
+  public record Row(
       String key, String host, String segment, int docId, double time, List<Integer> cells) {}
 
   final RunningTable table;
   final TableDefinition definition;
-  final List<String> columns;
+  public final List<String> columns;
   final Layout layout;
 
   private final int keyColumns;
   private final String filter;
   private final long limit;
 
-  KeySlice(
+  public KeySlice(
       RunningTable table, TableDefinition definition, long slices, long slice, long expectedRows) {
     this.table = table;
     this.definition = definition;
@@ -64,7 +64,7 @@ final class KeySlice {
   }
 
   /** What a query sees. */
-  List<Row> visibleRows() {
+  public List<Row> visibleRows() {
     return rows(false, "");
   }
 
@@ -78,7 +78,7 @@ final class KeySlice {
   }
 
   /** Whether an answer may lack some rows. A key with very many stored rows can fill one. */
-  boolean isCut(Collection<?> answer) {
+  public boolean isCut(Collection<?> answer) {
     return answer.size() >= limit;
   }
 

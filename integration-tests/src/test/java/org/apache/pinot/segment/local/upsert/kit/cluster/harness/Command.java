@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One run of the tool, through its launcher. */
@@ -17,6 +18,11 @@ public record Command(int status, String out, String err) {
   }
 
   public static Command runWith(Map<String, String> environment, Object... arguments) {
+    return runWith(environment, process -> {}, arguments);
+  }
+
+  static Command runWith(
+      Map<String, String> environment, Consumer<Process> started, Object[] arguments) {
     return Unchecked.unchecked(
         () -> {
           List<String> words =
@@ -34,9 +40,12 @@ public record Command(int status, String out, String err) {
                       "JAVA_HOME",
                       System.getProperty("java.home"),
                       "JAVA_OPTS",
-                      Site.SMALL_JVM));
+                      Site.SMALL_JVM
+                          + " -Dupsertkit.leaseSeconds=4 -Dupsertkit.waitSeconds=120"
+                          + " -Dupsertkit.trace=true"));
           launcher.environment().putAll(environment);
           Process process = launcher.start();
+          started.accept(process);
           try {
             String out =
                 new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -1,6 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -58,6 +61,26 @@ public final class Events {
     return Stream.generate(() -> hasHotKeys && random.nextInt(5) == 0 ? hot() : ordinary())
         .limit(count)
         .toList();
+  }
+
+  /** Other events of the same keys, whose times lie between this source's. */
+  public List<Event> fromElsewhere(int count, String idPrefix) {
+    return next(count).stream()
+        .map(
+            event ->
+                new Event(
+                    event.id(),
+                    event.ts() - 1 - idPrefix.length(),
+                    event.name(),
+                    event.amount(),
+                    event.deleted(),
+                    idPrefix + event.eventId()))
+        .toList();
+  }
+
+  public static Path save(List<Event> events, Path file) throws IOException {
+    return Files.write(
+        file, events.stream().map(event -> Json.of(event.columns()).toString()).toList());
   }
 
   private Event ordinary() {

@@ -144,7 +144,7 @@ public record Segments(Cluster cluster, Table table) {
                     + "/rebalance?type=REALTIME&includeConsuming=true&reassignInstances=true&externalViewCheckIntervalInMs=300"
                     + options,
                 "");
-    if (answer.path("status").asText().equals("NO_OP")) {
+    if (List.of("NO_OP", "DONE").contains(answer.path("status").asText())) {
       return;
     }
     String job = answer.path("jobId").asText();

@@ -127,6 +127,19 @@ public final class Table {
         .toList();
   }
 
+  public boolean isPaused() {
+    return cluster
+        .controller()
+        .get("/tables/" + name() + "/pauseStatus")
+        .path("pauseFlag")
+        .asBoolean();
+  }
+
+  /** What a query sees now, in {@link #COLUMNS}. */
+  public List<List<String>> rows() {
+    return cluster.query("SELECT " + COLUMNS + " FROM " + name() + " LIMIT 1000000");
+  }
+
   /** Rows in the segments, superseded and deleted ones included. */
   public long storedRows() {
     return cluster.count("SET skipUpsert=true; SELECT COUNT(*) FROM " + name());

@@ -1,6 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
@@ -132,9 +135,22 @@ public final class TableSpec {
     return config;
   }
 
+  /** Writes the files that the tool reads. */
+  public Path save(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    Files.writeString(folder.resolve("table.json"), config.toString());
+    Files.writeString(folder.resolve("schema.json"), schema.toString());
+    return folder;
+  }
+
   public Table create() {
     cluster.controller().post("/schemas", schema);
     cluster.controller().post("/tables", config);
+    return adopt();
+  }
+
+  /** For a table that something else creates. */
+  public Table adopt() {
     Table table = new Table(cluster, this, new Model(merging));
     if (topic != null) {
       topic.feed(table);

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
@@ -18,6 +19,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.release.NewerTypes;
+import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
 import org.apache.pinot.spi.data.FieldSpec;
 import org.apache.pinot.spi.data.Schema;
@@ -46,57 +48,74 @@ public final class Binder {
 
   public RowMerger bind(Schema schema, ToIntFunction<String> arrayCapacity) {
     Problems problems = new Problems();
-    RowMerger merger = bind(schema, arrayCapacity, problems, new Description());
+    RowMerger merger = new Parts(schema, problems, new Description()).merger(arrayCapacity);
     problems.throwIfAny();
     return merger;
   }
 
-  /** Finds the plan's mistakes and words. */
-  void check(Schema schema, Problems problems, Description description) {
-    bind(schema, ANY_LENGTH, problems, description);
+  Correction correction(
+      Schema schema, Map<String, Expression> assignments, ToIntFunction<String> arrayCapacity) {
+    Parts parts = new Parts(schema, new Problems(), new Description());
+    return new Correction(parts.binding, parts.row, parts.history, assignments, arrayCapacity);
   }
 
-  private RowMerger bind(
-      Schema schema,
-      ToIntFunction<String> arrayCapacity,
-      Problems problems,
-      Description description) {
-    List<FieldSpec> unmergeable =
-        schema.getAllFieldSpecs().stream()
-            .filter(field -> NewerTypes.isOpenStruct(field.getDataType()))
-            .collect(Collectors.toList());
-    if (!unmergeable.isEmpty()) {
-      unmergeable.forEach(field -> refuseOpenStruct(field.getName(), problems));
-      problems.throwIfAny();
+  /** Finds the plan's mistakes and words. */
+  void check(Schema schema, Problems problems, Description description) {
+    new Parts(schema, problems, description).merger(ANY_LENGTH);
+  }
+
+  boolean countsRepeats(Schema schema) {
+    Defaults defaults = new Parts(schema, new Problems(), new Description()).binding.defaults;
+    return !settings.has(Setting.EVENT_ID) && (ownMerger != null || defaults.repeatsDoHarm());
+  }
+
+  private final class Parts {
+    final Binding binding;
+    final RowSettings row;
+    final Merging merging;
+    final @Nullable History history;
+
+    Parts(Schema schema, Problems problems, Description description) {
+      List<FieldSpec> unmergeable =
+          schema.getAllFieldSpecs().stream()
+              .filter(field -> NewerTypes.isOpenStruct(field.getDataType()))
+              .collect(Collectors.toList());
+      if (!unmergeable.isEmpty()) {
+        unmergeable.forEach(field -> refuseOpenStruct(field.getName(), problems));
+        problems.throwIfAny();
+      }
+      binding = new Binding(table, settings, schema, problems, description);
+      row = new RowSettings(binding);
+      List<ColumnMerger> mergers = List.of();
+      List<TimedMerger> timed = List.of();
+      if (ownMerger == null) {
+        RuleBinder ruleBinder = new RuleBinder(binding, row);
+        merging = ruleBinder.bind(rules);
+        mergers = ruleBinder.bound;
+        timed = ruleBinder.timeRules.bound;
+      } else {
+        merging = new OwnMerging(ownMerger, binding.columns, binding.columns.where(row::isMerged));
+      }
+      history =
+          row.ids.stateColumn == null
+              ? null
+              : new History(binding, row, row.ids.stateColumn, merging, mergers, timed);
     }
-    Binding binding = new Binding(table, settings, schema, problems, description);
-    RowSettings row = new RowSettings(binding);
-    Merging merging;
-    List<ColumnMerger> mergers = List.of();
-    List<TimedMerger> timed = List.of();
-    if (ownMerger == null) {
-      RuleBinder ruleBinder = new RuleBinder(binding, row);
-      merging = ruleBinder.bind(rules);
-      mergers = ruleBinder.bound;
-      timed = ruleBinder.timeRules.bound;
-    } else {
-      merging = new OwnMerging(ownMerger, binding.columns, binding.columns.where(row::isMerged));
-    }
-    History history =
-        row.ids.stateColumn == null
-            ? null
-            : new History(binding, row, row.ids.stateColumn, merging, mergers, timed);
-    boolean mergesLateEvents = binding.defaults.mergesLateEvents(ownMerger == null);
-    describe(description, mergesLateEvents, binding.defaults.deletes());
-    RowMerger plan = new BoundPlan(binding, row, merging, history, mergesLateEvents, arrayCapacity);
-    try {
-      return PostMergeTransforms.after(plan, table, schema, arrayCapacity);
-    } catch (RuntimeException e) {
-      problems.add(
-          PostMergeTransforms.FIELD,
-          "Pinot cannot run them (" + Throwables.getRootCause(e) + ")",
-          "Correct or remove them");
-      return plan;
+
+    RowMerger merger(ToIntFunction<String> arrayCapacity) {
+      boolean mergesLateEvents = binding.defaults.mergesLateEvents(ownMerger == null);
+      describe(binding.description, mergesLateEvents, binding.defaults.deletes());
+      RowMerger plan =
+          new BoundPlan(binding, row, merging, history, mergesLateEvents, arrayCapacity);
+      try {
+        return PostMergeTransforms.after(plan, table, binding.schema, arrayCapacity);
+      } catch (RuntimeException e) {
+        binding.problems.add(
+            PostMergeTransforms.FIELD,
+            "Pinot cannot run them (" + Throwables.getRootCause(e) + ")",
+            "Correct or remove them");
+        return plan;
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
@@ -18,19 +19,19 @@ import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Need;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMergerFactory;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** A table's settings, checked once against each other and its schema. */
 public final class CheckedPlan extends MergePlan {
   private static final String MERGER_CLASS = "partialUpsertMergerClass";
 
-  /** Absent for a FULL table. */
-  private final @Nullable Binder binder;
+  private final Binder binder;
+  private final boolean merges;
 
   private final boolean usesKitSettings;
   private final Optional<Duration> maxTimeAhead;
@@ -38,7 +39,12 @@ public final class CheckedPlan extends MergePlan {
   private final List<SettingProblem> warnings;
 
   private CheckedPlan(
-      @Nullable Binder binder, Settings settings, Description description, Problems problems) {
+      Binder binder,
+      boolean merges,
+      Settings settings,
+      Description description,
+      Problems problems) {
+    this.merges = merges;
     this.binder = binder;
     this.description = description;
     usesKitSettings = !settings.mergeKeys().isEmpty();
@@ -73,9 +79,10 @@ public final class CheckedPlan extends MergePlan {
     if (!postMerge.isEmpty()) {
       description.setting(PostMergeTransforms.FIELD, postMerge);
     }
-    Binder binder = null;
-    if (upsert.getMode() == UpsertConfig.Mode.PARTIAL) {
-      Table table = Table.of(config, upsert, schema);
+    Binder binder;
+    Table table = Table.of(config, upsert, schema);
+    boolean merges = upsert.getMode() == UpsertConfig.Mode.PARTIAL;
+    if (merges) {
       checks.checkPartial(table, serverAllowsConsumptionDuringCommit);
       checks.checkTimeAhead(table, schema);
       Conflicts conflicts = new Conflicts(settings, rules, problems);
@@ -94,9 +101,10 @@ public final class CheckedPlan extends MergePlan {
       description.state().ifPresent(state -> checks.checkStateStorage(schema, state.column()));
     } else {
       checks.checkFull();
+      binder = new Binder(table, settings, List.of(), null);
     }
     problems.throwIfAny();
-    return new CheckedPlan(binder, settings, description, problems);
+    return new CheckedPlan(binder, merges, settings, description, problems);
   }
 
   @Override
@@ -106,10 +114,25 @@ public final class CheckedPlan extends MergePlan {
 
   @Override
   public RowMerger bind(Schema consumingSegmentSchema, ToIntFunction<String> arrayCapacity) {
-    if (binder == null) {
+    if (!merges) {
       throw new IllegalStateException("A FULL table merges nothing");
     }
     return binder.bind(consumingSegmentSchema, arrayCapacity);
+  }
+
+  /**
+   * Prepares to set columns of stored rows, on a FULL table too.
+   *
+   * @throws InvalidSettingsException when a column cannot be set so
+   */
+  public Correction correction(
+      Schema schema, Map<String, Expression> assignments, ToIntFunction<String> arrayCapacity) {
+    return binder.correction(schema, assignments, arrayCapacity);
+  }
+
+  /** Whether an event that is merged a second time can change its row again. */
+  public boolean countsRepeats(Schema schema) {
+    return merges && binder.countsRepeats(schema);
   }
 
   @Override
@@ -129,7 +152,7 @@ public final class CheckedPlan extends MergePlan {
 
   @Override
   public String ruleOf(String column) {
-    if (binder == null) {
+    if (!merges) {
       return "replaced with the row";
     }
     return description.ruleOf(column).orElse(binder.fallbackRuleOf(column));

@@ -56,6 +56,11 @@ final class Defaults {
     repeatsDoHarm = true;
   }
 
+  /** Once all rules are bound. */
+  boolean repeatsDoHarm() {
+    return repeatsDoHarm;
+  }
+
   boolean mayMergeLateEvents() {
     return settings.has(Setting.LATE_EVENTS) ? settings.mergesLateEvents : hasState;
   }

@@ -105,7 +105,7 @@ public final class PostMergeTransforms implements RowMerger {
     return outcome;
   }
 
-  private void transform(GenericRow row) {
+  static void run(List<RecordTransformer> transformers, GenericRow row) {
     try {
       transformers.forEach(transformer -> transformer.transform(row));
     } catch (RuntimeException e) {
@@ -115,6 +115,10 @@ public final class PostMergeTransforms implements RowMerger {
           e.getMessage() + " (" + Throwables.getRootCause(e) + ")",
           e);
     }
+  }
+
+  private void transform(GenericRow row) {
+    run(transformers, row);
     capacities.forEach(
         (column, capacity) -> {
           if (ArrayUtils.getLength(row.getValue(column)) > capacity) {

@@ -52,6 +52,10 @@ final class StateContents implements StateLayout {
     times += count;
   }
 
+  Map<Integer, String> columnsByTag() {
+    return columnsByTag;
+  }
+
   Set<Integer> tags() {
     return columnsByTag.keySet();
   }

@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.ColumnTimes;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.LoggedEvent;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.StoredValues;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +33,16 @@ public final class EventLog {
     tag = columns.length == 0 ? 0 : ColumnTimes.tag(meaning, "log") | 1;
   }
 
+  boolean has(Column column) {
+    return Arrays.asList(columns).contains(column);
+  }
+
   void add(Draft draft) {
     if (columns.length > 0) {
       @Nullable Object[] values = new Object[columns.length];
       for (int i = 0; i < values.length; i++) {
         values[i] =
-            draft.isUnavailable(columns[i]) ? LoggedEvent.UNAVAILABLE : draft.incoming(columns[i]);
+            draft.isUnavailable(columns[i]) ? StoredValues.UNAVAILABLE : draft.incoming(columns[i]);
       }
       Ledger ledger = draft.ledger();
       ledger.state.log.add(LoggedEvent.of(ledger.eventTime, draft.retracts, values));
@@ -49,7 +54,7 @@ public final class EventLog {
     @Nullable Object[] values = event.values(columns.length);
     draft.retracts = event.retracts;
     for (int i = 0; i < values.length; i++) {
-      if (values[i] == LoggedEvent.UNAVAILABLE) {
+      if (values[i] == StoredValues.UNAVAILABLE) {
         draft.feed(columns[i], null, true);
       } else if (values[i] != null) {
         draft.event.putValue(columns[i].name, values[i]);

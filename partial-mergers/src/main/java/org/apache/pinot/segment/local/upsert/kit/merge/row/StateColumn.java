@@ -23,12 +23,12 @@ public final class StateColumn {
   final Column column;
   final int keep;
   final KeyDigest key;
-  private final Column[] comparison;
+  final Column[] comparison;
   private final boolean fences;
   private final boolean keepsIds;
-  private final List<TimedMerger> timed;
+  final List<TimedMerger> timed;
   private final Set<Integer> tags;
-  private final EventLog log;
+  final EventLog log;
 
   /** The tags are those of all columns whose times the plan keeps. */
   public StateColumn(

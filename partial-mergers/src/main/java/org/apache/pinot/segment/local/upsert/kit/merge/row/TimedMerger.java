@@ -83,6 +83,11 @@ public final class TimedMerger extends ColumnMerger {
     return draft.ledger().state.columns.getOrDefault(tag, ColumnTimes.NONE).cleared != null;
   }
 
+  /** Whether its times are those of the row's own clock. */
+  boolean isLatestByRow() {
+    return keepsLatest && by == null;
+  }
+
   /** Without a time it drops all. Says whether any value went. */
   private boolean dropUpTo(Draft draft, @Nullable Object time, boolean isClear) {
     ColumnTimes known = known(draft);

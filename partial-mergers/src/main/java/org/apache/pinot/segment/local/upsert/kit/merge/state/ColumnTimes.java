@@ -28,6 +28,13 @@ public final class ColumnTimes {
         .asInt();
   }
 
+  /** With no time from this place on that is later than the limit. */
+  public ColumnTimes turnedBackTo(Object time, int first) {
+    List<Object> turned = new ArrayList<>(times);
+    turned.subList(Math.max(0, first), turned.size()).replaceAll(each -> Times.atMost(each, time));
+    return new ColumnTimes(turned, cleared == null ? null : Times.atMost(cleared, time));
+  }
+
   String describe() {
     List<String> parts = new ArrayList<>();
     if (!times.isEmpty()) {

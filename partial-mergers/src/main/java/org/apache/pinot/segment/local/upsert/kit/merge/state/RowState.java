@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One row's bookkeeping. */
@@ -67,6 +68,31 @@ public final class RowState {
     log.clear();
     ids.forEach(each -> each.leaveToPage(keep));
     return true;
+  }
+
+  /** The name of the page before this row, or 0. */
+  public long lastPage() {
+    return lastPage;
+  }
+
+  /** Gives the state of a row that was changed without an event. It is no page. */
+  public byte[] writeCorrected() {
+    writes++;
+    return StateFormat.write(this);
+  }
+
+  /** Moves every time that is later than this one back to it. Ids keep theirs, as repeats do. */
+  public void turnBackTo(Object time) {
+    UnaryOperator<@Nullable Object> back = each -> each == null ? null : Times.atMost(each, time);
+    rowTime = back.apply(rowTime);
+    fence = back.apply(fence);
+    oldest = back.apply(oldest);
+    unlogged = back.apply(unlogged);
+    released = back.apply(released);
+    lastPageTime = back.apply(lastPageTime);
+    ids.forEach(each -> each.forgotten = back.apply(each.forgotten));
+    log.replaceAll(
+        event -> new LoggedEvent(Times.atMost(event.time, time), event.retracts, event.values));
   }
 
   /** Whether a delete that this row knows has made a page of its key useless. */

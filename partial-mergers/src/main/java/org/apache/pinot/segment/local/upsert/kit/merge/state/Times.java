@@ -81,6 +81,14 @@ public final class Times {
     return known != null && compare(time, known) <= 0 ? known : time;
   }
 
+  /** The time or, if that is later than the limit, the limit with the time's rank. */
+  public static Object atMost(Object time, Object limit) {
+    if (time instanceof Bound || compare(time, limit) <= 0) {
+      return time;
+    }
+    return time instanceof Ranked ? ranked(limit, ((Ranked) time).rank) : limit;
+  }
+
   static String describe(Object time) {
     if (time instanceof Bound) {
       return time == Bound.BEFORE_ALL ? "before every event" : "after every event";

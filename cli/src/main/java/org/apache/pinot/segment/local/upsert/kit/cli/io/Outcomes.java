@@ -1,12 +1,12 @@
-package org.apache.pinot.segment.local.upsert.kit.cli.replay;
+package org.apache.pinot.segment.local.upsert.kit.cli.io;
 
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 
 /** The words for what a merge made of an event. */
-final class Outcomes {
+public final class Outcomes {
   private Outcomes() {}
 
-  static String explained(MergeOutcome outcome) {
+  public static String explained(MergeOutcome outcome) {
     return switch (outcome) {
       case APPLIED -> "applied";
       case LATE_MERGED ->
@@ -23,13 +23,13 @@ final class Outcomes {
   }
 
   /** Whether an event was left out for being late, which a repeat or a failed condition is not. */
-  static boolean isSkipped(MergeOutcome outcome) {
+  public static boolean isSkipped(MergeOutcome outcome) {
     return outcome == MergeOutcome.LATE_SKIPPED
         || outcome == MergeOutcome.LATE_UNVERIFIABLE
         || outcome == MergeOutcome.FENCED;
   }
 
-  static String counted(MergeOutcome outcome) {
+  public static String counted(MergeOutcome outcome) {
     return switch (outcome) {
       case APPLIED -> "applied";
       case LATE_MERGED -> "late and merged";

@@ -1,4 +1,4 @@
-package org.apache.pinot.segment.local.upsert.kit.cli.apply;
+package org.apache.pinot.segment.local.upsert.kit.cli.check;
 
 import java.util.List;
 import java.util.regex.Pattern;
@@ -8,7 +8,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.PlanSchedule;
 
 /** Finds the columns whose accumulated values a change of rules would replace at the next event. */
-final class Overwrites {
+public final class Overwrites {
   /** Of a rule in the words of {@link MergePlan#ruleOf}. */
   private static final Pattern REPLACES =
       Pattern.compile(
@@ -18,7 +18,7 @@ final class Overwrites {
   private Overwrites() {}
 
   /** One line for each. A rollout that has begun has two sets of rules, and both count. */
-  static List<String> of(TableDefinition running, TableDefinition result) {
+  public static List<String> of(TableDefinition running, TableDefinition result) {
     if (!running.isPartial()) {
       return List.of();
     }
@@ -42,7 +42,7 @@ final class Overwrites {
         .toList();
   }
 
-  private static boolean replaces(MergePlan plan, String column) {
+  public static boolean replaces(MergePlan plan, String column) {
     return REPLACES.matcher(plan.ruleOf(column)).matches();
   }
 }

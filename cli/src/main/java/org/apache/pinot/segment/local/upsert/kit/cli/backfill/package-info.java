@@ -1,0 +1,2 @@
+/** The {@code backfill} command. */
+package org.apache.pinot.segment.local.upsert.kit.cli.backfill;
