@@ -23,7 +23,10 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.plan.PlanCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.rebuild.RebuildCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.refused.RefusedCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.repair.PurgeCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.repair.SqlCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.replay.ReplayCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.restore.RestoreCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.verify.VerifyCommand;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
@@ -35,7 +38,8 @@ import picocli.CommandLine.Command;
 /** The {@code upsert-kit} command. */
 @Command(
     name = "upsert-kit",
-    description = "Tries out, checks, sizes, changes and verifies Pinot upsert and dedup tables.",
+    description =
+        "Tries out, checks, loads, changes, repairs and verifies Pinot upsert and dedup tables.",
     mixinStandardHelpOptions = true,
     versionProvider = UpsertKit.Version.class,
     scope = CommandLine.ScopeType.INHERIT,
@@ -91,6 +95,9 @@ public final class UpsertKit {
             .addSubcommand(new RefusedCommand(terminal))
             .addSubcommand(new BackfillCommand(terminal, spark))
             .addSubcommand(new RebuildCommand(terminal))
+            .addSubcommand(new SqlCommand(terminal))
+            .addSubcommand(new PurgeCommand(terminal))
+            .addSubcommand(new RestoreCommand(terminal))
             .addSubcommand(new CommandLine.HelpCommand())
             .setOut(terminal.out)
             .setErr(terminal.err)

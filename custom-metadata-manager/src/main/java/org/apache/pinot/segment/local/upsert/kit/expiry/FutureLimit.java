@@ -108,4 +108,14 @@ public final class FutureLimit {
     }
     return highest.get();
   }
+
+  /** The lowest number for a value that is no time. */
+  public static long millisOf(DateTimeFormatSpec format, Object time) {
+    try {
+      return format.fromFormatToMillis(
+          time instanceof Number ? Long.toString(((Number) time).longValue()) : time.toString());
+    } catch (IllegalArgumentException noTime) {
+      return Long.MIN_VALUE;
+    }
+  }
 }

@@ -31,6 +31,11 @@ public final class EventChecks {
     }
   }
 
+  /** The same for a row whose time is not judged. */
+  public void requireWritable(GenericRow row) {
+    writable.prepare(row);
+  }
+
   /** The most values that the segment takes in this array. */
   public int capacityOf(String array) {
     return WritableRows.capacityOf(consuming, array);

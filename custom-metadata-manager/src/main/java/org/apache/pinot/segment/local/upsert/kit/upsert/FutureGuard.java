@@ -51,7 +51,7 @@ final class FutureGuard {
       return;
     }
     long allowedMs = allowedMs();
-    if (millisOf(format, time) > allowedMs) {
+    if (FutureLimit.millisOf(format, time) > allowedMs) {
       throw new EventRefusedException(
           columns.get(clock),
           RefusalCause.TOO_FAR_AHEAD,
@@ -75,14 +75,5 @@ final class FutureGuard {
     long agreed = Math.max(segment.getIndexCreationTime(), streamed) + limit.toMillis();
     // A segment that has had no event may have been open for any length of time.
     return agreed > now ? agreed : now + (streamed > 0 ? FutureLimit.SKEW_MS : limit.toMillis());
-  }
-
-  private static long millisOf(DateTimeFormatSpec format, Object time) {
-    try {
-      return format.fromFormatToMillis(
-          time instanceof Number ? Long.toString(((Number) time).longValue()) : time.toString());
-    } catch (IllegalArgumentException noTime) {
-      return Long.MIN_VALUE;
-    }
   }
 }

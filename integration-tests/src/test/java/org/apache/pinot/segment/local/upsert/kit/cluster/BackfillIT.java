@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Interceptor;
@@ -25,7 +26,6 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine.Command;
 
 /** Files of events go into running tables, on a cluster with Pinot's default settings. */
 class BackfillIT extends ClusterSuite {

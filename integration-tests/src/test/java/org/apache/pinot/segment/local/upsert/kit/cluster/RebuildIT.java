@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Command;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Interceptor;
@@ -15,7 +16,6 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine.Command;
 
 /** New tables take over from old ones, while events stream. */
 class RebuildIT extends ClusterSuite {

@@ -22,10 +22,10 @@ public final class Bench implements AutoCloseable {
 
   public final RowForm form;
   final ConsumingSegment consuming;
-  final EventChecks checks;
+  public final EventChecks checks;
 
   /** Null for a dedup table. */
-  final @Nullable CheckedPlan plan;
+  public final @Nullable CheckedPlan plan;
 
   public Bench(RowForm form, Workshop workshop) {
     this.form = form;

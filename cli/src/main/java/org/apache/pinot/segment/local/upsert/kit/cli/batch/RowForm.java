@@ -4,7 +4,9 @@ import com.google.common.hash.Hashing;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
@@ -12,6 +14,9 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.index.ComparisonValue;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
+import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.RowState;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateHead;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StoredValues;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
@@ -49,6 +54,7 @@ public final class RowForm {
   private final String[] names;
   private final Object[] standIns;
   private final boolean[] nullable;
+  private final boolean[] isNeeded;
   private final int[] standInPlaces;
   private final boolean joinsUuids;
 
@@ -69,16 +75,28 @@ public final class RowForm {
             .map(field -> NullValueTransformerUtils.getDefaultNullValue(field, config, schema))
             .toArray();
     nullable = new boolean[names.length];
+    isNeeded = new boolean[names.length];
+    Predicate<String> isNeededByPinot =
+        table.isDedup() ? any -> true : Table.of(config, table.upsert(), schema)::isNeededByPinot;
     standInPlaces = new int[names.length];
     for (int i = 0; i < names.length; i++) {
       nullable[i] =
           schema.isEnableColumnBasedNullHandling()
               ? fields.get(i).isNullable()
               : config.getIndexingConfig().isNullHandlingEnabled();
+      isNeeded[i] = i == stateColumn || isNeededByPinot.test(names[i]);
       boolean isTime = names[i].equals(config.getValidationConfig().getTimeColumnName());
       standInPlaces[i] =
           isTime ? names.length : comparisonColumns.equals(List.of(i)) ? names.length + 1 : NONE;
     }
+  }
+
+  public boolean isNullable(int column) {
+    return nullable[column];
+  }
+
+  public boolean isNeeded(int column) {
+    return isNeeded[column];
   }
 
   public int columnNamed(@Nullable String name) {
@@ -173,6 +191,23 @@ public final class RowForm {
     return stateColumn != NONE && row[stateColumn] instanceof byte[] bytes && bytes.length > 0
         ? bytes
         : null;
+  }
+
+  /** Its state, if it has one. */
+  public Optional<RowState> readState(@Nullable Object[] row) {
+    return Optional.ofNullable(stateOf(row))
+        .map(bytes -> StateFormat.read(bytes, names[stateColumn]));
+  }
+
+  /**
+   * A row with only the columns by which Pinot finds, orders, routes and expires it, and its state.
+   */
+  public @Nullable Object[] bare(@Nullable Object[] row) {
+    @Nullable Object[] bare = row.clone();
+    for (int i = 0; i < names.length; i++) {
+      bare[i] = isNeeded[i] ? row[i] : null;
+    }
+    return bare;
   }
 
   /** 0 unless the row is a page. */

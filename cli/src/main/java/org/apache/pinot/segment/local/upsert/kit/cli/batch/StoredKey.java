@@ -9,7 +9,7 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import org.apache.pinot.segment.local.upsert.kit.merge.state.StateFormat;
+import org.apache.pinot.segment.local.upsert.kit.merge.state.RowState;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateHead;
 import org.jspecify.annotations.Nullable;
 
@@ -116,13 +116,13 @@ public final class StoredKey {
         form.stateOf(holder.values) == null || numbers.size() == 1
             ? Long2IntMaps.EMPTY_MAP
             : pageNumbers();
-    for (byte[] state = form.stateOf(holder.values); state != null && !pages.isEmpty(); ) {
-      long before = StateFormat.read(state, form.fields.get(form.stateColumn).getName()).lastPage();
+    for (@Nullable Object[] row = holder.values; !pages.isEmpty(); ) {
+      long before = form.readState(row).map(RowState::lastPage).orElse(0L);
       if (!pages.containsKey(before) || history.containsKey(before)) {
         break;
       }
       history.put(before, pages.get(before));
-      state = form.stateOf(valuesAt(pages.get(before)));
+      row = valuesAt(pages.get(before));
     }
     return history;
   }

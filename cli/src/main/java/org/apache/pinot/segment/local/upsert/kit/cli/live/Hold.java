@@ -35,6 +35,9 @@ public final class Hold implements AutoCloseable {
   /** In the lease: the cluster's mode before the tool changed it, or empty if it had none. */
   private static final String MODE_BEFORE = "modeBefore";
 
+  /** In the lease: the command without whose end the table must not consume. */
+  static final String UNFINISHED = "unfinished";
+
   /** A consumer that was only starting has missed the request to commit. */
   private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(5);
 
@@ -43,6 +46,8 @@ public final class Hold implements AutoCloseable {
   private final Lease lease;
   private final Terminal terminal;
   private final LiveSegments segments;
+  private final String verb;
+  private final Runnable beforeResuming;
   private final String comment;
   private final ReadWriteLock writes = new ReentrantReadWriteLock(true);
   private final AtExit atExit = new AtExit(this::close);
@@ -51,8 +56,15 @@ public final class Hold implements AutoCloseable {
   private volatile boolean mustStay;
   private volatile boolean hasEnded;
 
-  public Hold(
-      RunningTable table, TableDefinition definition, Lease lease, String verb, Terminal terminal) {
+  Hold(
+      RunningTable table,
+      TableDefinition definition,
+      Lease lease,
+      String verb,
+      Runnable beforeResuming,
+      Terminal terminal) {
+    this.verb = verb;
+    this.beforeResuming = beforeResuming;
     this.table = table;
     this.definition = definition;
     this.lease = lease;
@@ -219,9 +231,13 @@ public final class Hold implements AutoCloseable {
         });
   }
 
-  /** Says whether the table must not consume, should the command end now. */
-  public void keep(boolean isUnfitToConsume) {
-    mustStay = isUnfitToConsume;
+  /** From now on the table must not consume until a job of this command has finished. */
+  public void keep() {
+    lease.update(notes -> notes.put(UNFINISHED, verb));
+  }
+
+  public boolean isKept() {
+    return lease.notes().containsKey(UNFINISHED);
   }
 
   /** Resumes the table if the tool has paused it, in this run or an earlier one. */
@@ -236,6 +252,7 @@ public final class Hold implements AutoCloseable {
       return;
     }
 
+    beforeResuming.run();
     post("resumeConsumption?consumeFrom=lastConsumed");
     segments.await(
         "consumption to resume",
@@ -267,7 +284,7 @@ public final class Hold implements AutoCloseable {
 
   private void endOrTell() {
     String stays = table.nameWithType() + " IS STILL PAUSED. Run this command again.";
-    if (mustStay) {
+    if (mustStay || isKept()) {
       terminal.note(stays);
       return;
     }

@@ -46,6 +46,10 @@ public final class JobBook {
         : Optional.ofNullable(notes.get(FINISHED + work));
   }
 
+  public boolean hasBegun() {
+    return notes.containsKey(BEGUN + work);
+  }
+
   /** The unfinished run, or a new one. A segment can have come without its note. */
   public Job job(List<SegmentRef> segments) {
     String id =

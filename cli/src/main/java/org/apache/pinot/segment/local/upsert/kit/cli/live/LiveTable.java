@@ -1,8 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.live;
 
+import com.google.common.base.Joiner;
+import com.google.common.primitives.Longs;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +27,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.cluster.Controller;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.Layout;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.Pause;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.RunningTable;
+import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ServerAnswers;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Refusal;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
@@ -34,6 +36,11 @@ import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 public final class LiveTable implements SegmentHome, AutoCloseable {
   /** Past a minion's merge of the newest segments, which is a millisecond younger than they. */
   private static final long STAMP_STEP_MS = 100;
+
+  private static final long MOST_SKEW_MS = Duration.ofMinutes(1).toMillis();
+
+  /** In the lease, before the name of a segment whose new version a server may lack. */
+  private static final String REPLACING = "replacing.";
 
   private static final Pattern RELOAD_JOB =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -67,7 +74,17 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
     this.verb = verb;
     segments = new LiveSegments(table, workshop.terminal);
     lease = new Lease(table, verb, workshop.terminal);
-    hold = new Hold(table, definition, lease, verb, workshop.terminal);
+    String unfinished = lease.notes().getOrDefault(Hold.UNFINISHED, verb);
+    if (!unfinished.equals(verb)) {
+      lease.close();
+      throw new Refusal(
+          "a "
+              + unfinished
+              + " of "
+              + table.nameWithType()
+              + " has not finished; run that again first");
+    }
+    hold = new Hold(table, definition, lease, verb, this::awaitWrites, workshop.terminal);
   }
 
   public JobBook book(String work) {
@@ -76,6 +93,12 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
 
   /** Pauses, and gives the table with all its rows in finished segments. */
   public Layout pause() {
+    awaitEarlierReplacements();
+    if (newestTimeIn(segments.awaitSettled()) > lease.clock() + MOST_SKEW_MS) {
+      throw new Refusal(
+          "a segment is dated ahead of the clock, and would win ties with all that this command"
+              + " writes");
+    }
     hold.begin(
         empty -> {
           continueAt(Map.of(empty.partition(), empty.record().getStartOffset()));
@@ -104,12 +127,7 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
     if (built.isEmpty()) {
       return;
     }
-    long newest =
-        table.layout().segments(any -> true).stream()
-            .mapToLong(each -> each.record().getCreationTime())
-            .max()
-            .orElse(0);
-    long stamp = Math.max(newest + STAMP_STEP_MS, lease.clock());
+    long stamp = Math.max(newestTimeIn(table.layout()) + STAMP_STEP_MS, lease.clock());
     workshop.map(
         "Uploading",
         built,
@@ -123,23 +141,58 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
                       .noteProgress(job, BuiltSegment.wordsOf(segment.name(), job.id())));
           return segment;
         });
-    // The next consuming segment must be younger, by the controller's clock.
-    long pushed =
-        segments.awaitSettled().segments(any -> true).stream()
-            .mapToLong(each -> each.record().getPushTime())
+  }
+
+  private static long newestTimeIn(Layout layout) {
+    return layout.segments(any -> true).stream()
+        .mapToLong(each -> each.record().getCreationTime())
+        .max()
+        .orElse(0);
+  }
+
+  /** No event may meet a replica that lacks a write, of this run or of one that was killed. */
+  private void awaitWrites() {
+    awaitEarlierReplacements();
+    // The next consuming segment must be younger than an upload, by the controller's clock.
+    long ahead =
+        segments.awaitSettled().segments(each -> each.record().getPushTime() > 0).stream()
+            .mapToLong(each -> each.record().getCreationTime() - each.record().getPushTime())
             .max()
-            .orElse(stamp);
-    if (stamp - pushed > Duration.ofMinutes(1).toMillis()) {
-      workshop.terminal.note(
-          "A segment or ZooKeeper is ahead of the controller's clock. Waiting until "
-              + Instant.ofEpochMilli(stamp)
-              + ".");
+            .orElse(0);
+    Pause.of(Longs.constrainToRange(ahead + 1, 0, MOST_SKEW_MS));
+  }
+
+  private void awaitEarlierReplacements() {
+    List<String> names =
+        lease.notes().keySet().stream()
+            .filter(name -> name.startsWith(REPLACING))
+            .map(name -> name.substring(REPLACING.length()))
+            .toList();
+    if (!names.isEmpty()) {
+      awaitReplaced(names);
     }
-    Pause.of(Math.max(0, stamp - pushed) + 1);
+  }
+
+  /** Refuses a table whose servers would not take a row with a lower time in its holder's place. */
+  public void requireKit() {
+    Map<String, String> unheard =
+        definition.runsOnKit()
+            ? ServerAnswers.status(table, table.layout()).unheard
+            : Map.of("the table", "it names Pinot's manager");
+    if (!unheard.isEmpty()) {
+      throw new Refusal(
+          "this needs kit 0.3.0 or later running on every replica; "
+              + Joiner.on("; ").withKeyValueSeparator(": ").join(unheard));
+    }
   }
 
   public void finish(String work) {
-    lease.update(notes -> new JobBook(notes, verb, work).noteEnd());
+    segments.awaitSettled();
+    lease.update(
+        notes -> {
+          new JobBook(notes, verb, work).noteEnd();
+          notes.remove(Hold.UNFINISHED);
+        });
   }
 
   private void send(Path files, long creationTime, Map<String, String> headers) {
@@ -200,6 +253,7 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
 
   @Override
   public void replace(SegmentRef old, Path built) {
+    lease.update(notes -> notes.put(REPLACING + old.name(), ""));
     send(
         built,
         old.creationTime(),
@@ -218,7 +272,8 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
   @Override
   public void awaitReplaced(List<String> names) {
     List<String> jobs =
-        names.stream()
+        table.layout().segments(each -> names.contains(each.name())).stream()
+            .map(Layout.Segment::name)
             .map(
                 name -> {
                   String status =
@@ -253,6 +308,7 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
             return servers > 0 && status.path("successCount").asLong() >= servers;
           });
     }
+    lease.update(notes -> names.forEach(name -> notes.remove(REPLACING + name)));
   }
 
   @Override

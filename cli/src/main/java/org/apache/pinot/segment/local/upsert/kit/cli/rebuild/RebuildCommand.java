@@ -210,7 +210,7 @@ public final class RebuildCommand implements Callable<Integer> {
   /** Begins anew each time: nothing has used the table yet. */
   private void fill(
       Side old, LiveTable source, Side next, LiveTable target, RowForm form, Workshop workshop) {
-    target.hold.keep(true);
+    target.hold.keep();
     Layout leftovers = target.pause();
     int partitions = LiveSegments.partitionsIn(leftovers);
     // Where Pinot forces no commit, the last one serves if the same partitions go on from it.
@@ -244,7 +244,7 @@ public final class RebuildCommand implements Callable<Integer> {
                             LiveSegments.newestIn(cut),
                             last -> LiveSegments.sequenceOf(last) + (last.isOpen() ? 0 : 1)))));
     target.finish(VERB);
-    target.hold.keep(false);
+
     terminal.say(
         next.table().nameWithType()
             + " has "

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.pinot.segment.local.upsert.kit.cli.batch.Workshop;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.EventFile;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.EventOptions;
@@ -58,6 +59,12 @@ public final class ReplayCommand implements Callable<Integer> {
       description = "Start from these segments: a backfill's, or ones downloaded from a cluster.")
   private @Nullable Path segments;
 
+  @Option(
+      names = "--sql",
+      paramLabel = "STATEMENT",
+      description = "Run this DELETE or UPDATE after the events.")
+  private @Nullable String statement;
+
   @Option(names = "--query", paramLabel = "SQL", description = "Print this query's answer instead.")
   private @Nullable String query;
 
@@ -104,6 +111,8 @@ public final class ReplayCommand implements Callable<Integer> {
       throw new Mistake("--explain prints its own result; leave out --compare and --query");
     } else if (expected != null && (compare || explain != null)) {
       throw new Mistake("--expect prints its own result; leave out --compare and --explain");
+    } else if (statement != null && (compare || explain != null)) {
+      throw new Mistake("--sql goes with neither --compare nor --explain");
     }
     files.takeFromEndOf(events.names);
     TableDefinition table = files.read(PinotRelease.running()).get(0);
@@ -123,7 +132,12 @@ public final class ReplayCommand implements Callable<Integer> {
     TableDefinition chosen = compare || table.runsOnKit() ? table.onKit() : table;
     try (Replay replay = new Replay(chosen, scratch.resolve("table"), now, restarts);
         Replay stock =
-            compare ? new Replay(table.onStock(), scratch.resolve("stock"), now, restarts) : null) {
+            compare ? new Replay(table.onStock(), scratch.resolve("stock"), now, restarts) : null;
+        LocalRepair repair =
+            statement == null
+                ? null
+                : new LocalRepair(
+                    statement, replay, scratch.resolve("table"), new Workshop(scratch, terminal))) {
       if (segments != null) {
         Path given = segments;
         Stream.of(replay, stock)
@@ -145,6 +159,9 @@ public final class ReplayCommand implements Callable<Integer> {
         }
       } else {
         feed.run(input, replay::ingest);
+        if (repair != null) {
+          repair.run();
+        }
         if (expectation == null) {
           answerOf(replay).print(format, terminal);
         } else {

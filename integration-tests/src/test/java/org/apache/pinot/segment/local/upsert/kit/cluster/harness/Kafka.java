@@ -15,8 +15,10 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A Kafka broker in a JVM of its own, run from the test's class path, and its clients. */
@@ -84,6 +86,17 @@ public final class Kafka implements AutoCloseable {
                 }));
     producer.flush();
     assertThat(failures).isEmpty();
+  }
+
+  public void deleteBefore(String topic, int partition, long offset) {
+    unchecked(
+        () ->
+            admin
+                .deleteRecords(
+                    Map.of(
+                        new TopicPartition(topic, partition), RecordsToDelete.beforeOffset(offset)))
+                .all()
+                .get());
   }
 
   public void growTopic(String name, int partitions) {

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The rows that a table must hold after its events, worked out with a map. */
@@ -122,6 +123,31 @@ public final class Model {
 
   private long derive(long amount) {
     return merging == Merging.OTHER_RULES ? amount + 1 : amount * 2;
+  }
+
+  /** What an UPDATE of the amount does. */
+  public synchronized void addTo(String id, long more) {
+    Row row = rows.get(id);
+    if (row != null && !row.deleted()) {
+      long amount = row.amount() + more;
+      rows.put(
+          id,
+          new Row(
+              row.ts(),
+              row.name(),
+              row.namedAt(),
+              amount,
+              merging.needsKit() ? (Long) derive(amount) : null,
+              false));
+    }
+  }
+
+  /** What a DELETE does. */
+  public synchronized void delete(String id) {
+    Row row = rows.get(id);
+    if (row != null && !row.deleted()) {
+      apply(new Event(id, row.ts(), null, 0, true, UUID.randomUUID().toString()));
+    }
   }
 
   /** The live rows, in {@link Table#COLUMNS}. */
