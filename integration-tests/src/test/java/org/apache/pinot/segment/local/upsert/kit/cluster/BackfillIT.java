@@ -109,7 +109,7 @@ class BackfillIT extends ClusterSuite {
               "POST /cluster/configs",
               "pauseConsumption",
               "POST /v2/segments",
-              "PUT /zk/put.*finished")) {
+              "PUT /zk/put.*\"finished")) {
         Interceptor.killAfter(step, cluster, "backfill", table, "--events", file);
       }
       assertThat(table.isPaused()).isTrue();

@@ -1,33 +1,24 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
-import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Json;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Model;
-import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Repeating;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
-/** The recipes of docs/pipelines.md. */
+/** Steps of a pipeline that may run twice. */
 class PipelinesIT extends ClusterSuite {
   @Execution(CONCURRENT)
   @Test
@@ -79,33 +70,6 @@ class PipelinesIT extends ClusterSuite {
     }
   }
 
-  @Execution(CONCURRENT)
-  @Test
-  void aBadBackfillIsUndoneByDeletingItAndReloading() throws Exception {
-    Topic topic = topic("undone");
-    besideStock(topic, Merging.FULL, spec -> {});
-    Events events = new Events(72, 100);
-    topic.send(events.next(400));
-    topic.awaitModels();
-    List<Event> bad = events.update(50, 150);
-
-    for (Table table : topic.tables()) {
-      table.segments().upload(table.segments().build(backfillName(table), bad));
-      Model spoiled = new Model(Merging.FULL);
-      Stream.concat(topic.history().stream(), bad.stream()).forEach(spoiled::apply);
-      table.awaitRows(Table.COLUMNS, spoiled.rows());
-
-      table.segments().pause();
-      table.segments().delete(backfillName(table));
-      table.segments().reload();
-      table.segments().resume();
-
-      table.awaitModel();
-    }
-    topic.send(events.next(50));
-    topic.awaitModels();
-  }
-
   /** The third part of the name is the Kafka partition of the segment's keys. */
   private static String backfillName(Table table) {
     return "backfill__" + table + "__0__20251009T0000Z__1";
@@ -141,56 +105,5 @@ class PipelinesIT extends ClusterSuite {
     topic.awaitModels();
     assertThat(topic.tables())
         .allSatisfy(table -> assertThat(table.storedRows()).isEqualTo(4 * 120));
-  }
-
-  @Execution(CONCURRENT)
-  @Test
-  void aRebuiltTableIsSwappedInBehindALogicalTable() {
-    Topic topic = topic("swapped");
-    Table first = topic.table("v1", Merging.RULES).create();
-    topic.send(new Events(74, 100).next(400));
-    cluster
-        .controller()
-        .post("/schemas", first.spec().schema().deepCopy().put("schemaName", "swapped"));
-    assertThatThrownBy(
-            () ->
-                cluster
-                    .controller()
-                    .post(
-                        "/logicalTables",
-                        ((ObjectNode) logicalTableOver(first)).put("tableName", first.name())))
-        .as("a logical table cannot take a physical one's name")
-        .hasMessageContaining("already exists");
-    cluster.controller().post("/logicalTables", logicalTableOver(first));
-    eventually(
-        "the logical table answers",
-        () -> Table.assertSameRows("Before the swap", logicalRows(), first.model().rows()));
-    Table rebuilt = topic.table("v2", Merging.OTHER_RULES).create();
-    topic.awaitModels();
-
-    try (Repeating reader =
-        new Repeating(
-            Duration.ofMillis(20),
-            () ->
-                assertThat(Set.copyOf(logicalRows()))
-                    .isIn(first.model().rows(), rebuilt.model().rows()))) {
-      cluster.controller().put("/logicalTables/swapped", logicalTableOver(rebuilt));
-      eventually(
-          "the swap shows",
-          () -> Table.assertSameRows("After the swap", logicalRows(), rebuilt.model().rows()));
-    }
-  }
-
-  private List<List<String>> logicalRows() {
-    return cluster.query("SELECT " + Table.COLUMNS + " FROM swapped LIMIT 1000");
-  }
-
-  private static JsonNode logicalTableOver(Table table) {
-    return Json.object(
-        """
-        {"tableName": "swapped", "brokerTenant": "DefaultTenant",
-         "physicalTableConfigMap": {"%s": {}}, "refRealtimeTableName": "%<s"}
-        """,
-        table.nameWithType());
   }
 }

@@ -44,7 +44,7 @@ class RebuildIT extends ClusterSuite {
               "POST /v2/segments",
               "DELETE /segments",
               "PUT /zk/put.*words\\.rebuild\":\"\\w",
-              "PUT /zk/put.*finished")) {
+              "PUT /zk/put.*\"finished")) {
         Interceptor.killAfter(step, cluster, "rebuild", arguments);
       }
       assertThat(Command.on(cluster, "rebuild", arguments).expect(0))

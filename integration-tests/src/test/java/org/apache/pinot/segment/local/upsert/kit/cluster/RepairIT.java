@@ -64,7 +64,7 @@ class RepairIT extends ClusterSuite {
         .contains("40 rows match", "dry run");
     try (Repeating stream = streaming(events, topic)) {
       for (String step :
-          List.of("pauseConsumption", "POST /v2/segments", "PUT /zk/put.*finished")) {
+          List.of("pauseConsumption", "POST /v2/segments", "PUT /zk/put.*\"finished")) {
         Interceptor.killAfter(step, cluster, "sql", update);
         assertThat(table.rows()).extracting(row -> row.get(0)).doesNotHaveDuplicates().hasSize(140);
       }

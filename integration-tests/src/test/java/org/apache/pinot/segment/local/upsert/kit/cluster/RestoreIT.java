@@ -55,7 +55,7 @@ class RestoreIT extends ClusterSuite {
               "pauseConsumption",
               "POST /v2/segments",
               "POST /segments/.*/reload",
-              "PUT /zk/put.*finished")) {
+              "PUT /zk/put.*\"finished")) {
         Interceptor.killAfter(step, cluster, "restore", restore);
         assertThat(table.rows())
             .extracting(row -> row.get(0))

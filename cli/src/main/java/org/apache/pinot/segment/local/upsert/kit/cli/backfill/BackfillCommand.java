@@ -172,7 +172,7 @@ public final class BackfillCommand implements Callable<Integer> {
   private int intoTable(Workshop workshop) {
     RunningTable table =
         new RunningTable(controller.connect(), files.tableName(), PinotRelease.running());
-    TableDefinition definition = LiveSegments.definitionOf(table);
+    TableDefinition definition = LiveSegments.definitionOf(table, terminal);
     ConfigChecks.requireRunnable(definition, terminal);
     int count = LiveSegments.partitionsIn(table.layout());
     if (partitions != null && partitions != count) {
@@ -233,12 +233,15 @@ public final class BackfillCommand implements Callable<Integer> {
                     + "-"
                     + System.currentTimeMillis()
                     + ".jsonl");
-    live.add(
-        id,
-        job,
-        result.segments(),
-        segment -> storage.get(segment.place(), workshop.newDirectory()));
-    live.finish(id);
+    // A run that changes nothing need not keep a later one from trying.
+    if (!result.segments().isEmpty() || live.book(id).hasBegun()) {
+      live.add(
+          id,
+          job,
+          result.segments(),
+          segment -> storage.get(segment.place(), workshop.newDirectory()));
+      live.finish(id);
+    }
     return report.print(false);
   }
 
@@ -249,7 +252,9 @@ public final class BackfillCommand implements Callable<Integer> {
             terminal.say(
                 "These events were loaded at "
                     + at
-                    + ", so nothing is changed. --again loads them once more."));
+                    + ", so nothing is changed. To load some that were not applied, backfill only"
+                    + " those. --again loads all once more, and without event ids counts them"
+                    + " twice."));
     return time.isPresent();
   }
 
@@ -284,7 +289,7 @@ public final class BackfillCommand implements Callable<Integer> {
   /** Events without keys would all be one row. */
   private static BatchResult read(Backfiller backfiller, RowForm form) {
     BatchResult read = backfiller.read();
-    if (read.tally().get(EventSpill.DIGEST) != 0 && read.tally().get(EventSpill.WITH_KEY) == 0) {
+    if (read.tally().get(EventSpill.ROWS) > 0 && read.tally().get(EventSpill.WITH_KEY) == 0) {
       throw new Mistake(
           "no event has a value for the key ("
               + String.join(", ", form.table.keyColumns())

@@ -77,7 +77,8 @@ final class BackfillReport {
     if (tally.get(Tally.SET_ASIDE) > 0) {
       fates.add(Text.count(tally.get(Tally.SET_ASIDE)) + " set aside as possible repeats");
       terminal.note(
-          "If the table has had none of the events that were set aside, backfill them with"
+          "If the table has had none of the events that were set aside, print them with upsert-kit"
+              + " refused FILE --events --cause POSSIBLE_REPEAT, and backfill those with"
               + " --no-overlap.");
     }
     if (tally.get(Tally.INEXACT) > 0) {

@@ -13,7 +13,7 @@ import org.apache.pinot.common.utils.UploadedRealtimeSegmentName;
  */
 public record BuiltSegment(String name, String place, long rows) {
   private static final Pattern END =
-      Pattern.compile("__(\\w+)-(\\p{XDigit}{16})-(\\p{XDigit}{16})$");
+      Pattern.compile("__(\\p{XDigit}+)-(\\p{XDigit}{16})-(\\p{XDigit}{16})$");
 
   static String nameOf(Job job, String table, Range<Long> words) {
     return new UploadedRealtimeSegmentName(

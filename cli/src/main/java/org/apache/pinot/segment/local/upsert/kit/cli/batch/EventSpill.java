@@ -40,9 +40,10 @@ public final class EventSpill {
   /** Room for the rows that one event is unnested into. */
   private static final int ROW_BITS = 8;
 
-  /** The sum of the rows' hashes, which is the same for the same events in any files. */
+  /** The sum of the events' hashes as they were read, which no config, clock or order changes. */
   public static final String DIGEST = "digest";
 
+  public static final String ROWS = "rows";
   public static final String WITH_KEY = "withKey";
 
   private final RowForm form;
@@ -155,7 +156,7 @@ public final class EventSpill {
     try {
       Worker worker = workers.computeIfAbsent(Thread.currentThread(), unused -> new Worker());
       for (int i = 0; i < events.size(); i++) {
-        worker.take(source, (first + i) << ROW_BITS, events.get(i).get());
+        worker.take(source, (first + i) << ROW_BITS, events.get(i));
       }
       worker.settle();
       long all = count.addAndGet(events.size());
@@ -170,14 +171,17 @@ public final class EventSpill {
     final Tally tally = new Tally();
     private final boolean isDedup = form.table.isDedup();
     private long events;
+    private long rows;
     private long withKey;
     private long digest;
 
-    void take(int source, long place, InputEvent event) {
+    void take(int source, long place, LazyEvent read) {
+      InputEvent event = read.get();
       if (event.isTombstone()) {
         return;
       }
       events++;
+      digest += read.digest().getAsLong();
       String unreadable = event.unreadable();
       if (unreadable != null) {
         refuse(source, place, event, RefusedEventLog.DROPPED_BY_PINOT, unreadable);
@@ -218,12 +222,22 @@ public final class EventSpill {
       }
       bench.checks.check(row, clock);
       @Nullable Object[] values = isDedup ? form.asStored(row) : form.ofEvent(row);
+      routing
+          .missingIn(values)
+          .ifPresent(
+              column -> {
+                throw new EventRefusedException(
+                    column,
+                    RefusalCause.BAD_VALUE,
+                    "the event's partition depends on this column, which is NULL",
+                    null);
+              });
       byte[] key = form.keyOf(values);
       Intake.requireStorable(form.indexed.key(), key);
       byte[] bytes = form.encode(values);
       long word = Words.of(routing.partitionOf(values), Words.hashOf(key));
       withKey += withKey == 0 && form.indexed.key().stream().allMatch(row::isNullValue) ? 0 : 1;
-      digest += form.digestOf(values, bytes);
+      rows++;
       sink.accept(new Entry(word, source, place, line, key, bytes));
     }
 
@@ -233,7 +247,8 @@ public final class EventSpill {
     }
 
     void settle() {
-      tally.counts.putAll(Map.of(Tally.EVENTS, events, WITH_KEY, withKey, DIGEST, digest));
+      tally.counts.putAll(
+          Map.of(Tally.EVENTS, events, ROWS, rows, WITH_KEY, withKey, DIGEST, digest));
     }
   }
 }

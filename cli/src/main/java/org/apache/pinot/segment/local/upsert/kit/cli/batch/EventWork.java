@@ -27,6 +27,7 @@ public final class EventWork implements KeyWork {
   private final boolean isPartial;
   private final boolean countsRepeats;
   private final boolean mayOverlap;
+  private final boolean hasIds;
 
   /** Takes whether the table may have had some of the events. */
   private EventWork(RowForm form, Workshop workshop, int fileCount, boolean mayOverlap) {
@@ -36,6 +37,7 @@ public final class EventWork implements KeyWork {
     merger = new KeyMerger(bench, workshop);
     isPartial = form.table.isPartial();
     countsRepeats = Objects.requireNonNull(bench.plan).countsRepeats(bench.schema());
+    hasIds = bench.plan.hasEventIds();
     files = fileCount > 1 ? new FileMerge(form, workshop, countsRepeats) : null;
   }
 
@@ -74,7 +76,7 @@ public final class EventWork implements KeyWork {
 
   private void merge(
       KeyMerger.Key key, Entry event, @Nullable Object[] values, SliceOutput output) {
-    if (mayOverlap && countsRepeats && key.order(values, key.before) <= 0) {
+    if (mayOverlap && !hasIds && mayBeRepeat(key, values)) {
       setAside(event, "The table has no event ids, and a row that is as new as this event", output);
       return;
     } else if (!mayOverlap && form.stateColumn != RowForm.NONE) {
@@ -106,6 +108,12 @@ public final class EventWork implements KeyWork {
     if (merger.dependedOnOrder()) {
       output.tally.add(Tally.INEXACT, 1);
     }
+  }
+
+  /** A repeat of the newest event would undo a correction, or a later event of the same time. */
+  private boolean mayBeRepeat(KeyMerger.Key key, @Nullable Object[] values) {
+    int order = key.order(values, key.before);
+    return countsRepeats ? order <= 0 : order == 0 && key.wouldChange(values);
   }
 
   private void setAside(Entry event, String reason, SliceOutput output) {

@@ -4,8 +4,10 @@ import it.unimi.dsi.fastutil.longs.Long2IntLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.kit.history.IdWords;
+import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergeOutcome;
 import org.apache.pinot.segment.local.upsert.kit.merge.RowMerger;
 import org.apache.pinot.segment.local.upsert.kit.merge.StoredRow;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyMerger implements AutoCloseable {
   private final RowForm form;
   private final @Nullable RowMerger merger;
-  private final int outOfOrderColumn;
+
   private final IdWords words;
   private final PagedIds ids;
   private final EntryLog newPages;
@@ -30,7 +32,7 @@ public final class KeyMerger implements AutoCloseable {
         form.table.isPartial() && bench.plan != null
             ? bench.plan.bind(bench.schema(), bench.checks::capacityOf)
             : null;
-    outOfOrderColumn = form.columnNamed(form.table.upsert().getOutOfOrderRecordColumn());
+
     words = new IdWords(form.table.onKit().keySettings().newBudget(workshop.directory.toFile()));
     ids = new PagedIds(words);
     newPages = new EntryLog(workshop.directory);
@@ -98,6 +100,22 @@ public final class KeyMerger implements AutoCloseable {
       return outcome;
     }
 
+    /** Whether the event would change a value. One that is refused would not. */
+    boolean wouldChange(@Nullable Object[] values) {
+      if (order(values, row) < 0) {
+        return false;
+      }
+      try {
+        form.fill(values, event);
+        if (merger != null) {
+          merger.merge(event, new WithPages(Objects.requireNonNull(row)), false);
+        }
+      } catch (EventRefusedException refusal) {
+        return false;
+      }
+      return !form.haveSameValues(form.asStored(event), Objects.requireNonNull(row));
+    }
+
     /** A restart orders rows by all their comparison values, so the winner carries the others. */
     private MergeOutcome replace(@Nullable Object[] values) {
       @Nullable Object[] next = form.asStored(form.fill(values, event));
@@ -111,8 +129,8 @@ public final class KeyMerger implements AutoCloseable {
     }
 
     private void take(@Nullable Object[] next) {
-      if (outOfOrderColumn != RowForm.NONE) {
-        next[outOfOrderColumn] = 0;
+      if (form.outOfOrderColumn != RowForm.NONE) {
+        next[form.outOfOrderColumn] = 0;
       }
       if (pages != null) {
         for (int i = 0; i < released.size(); i++) {
@@ -137,6 +155,9 @@ public final class KeyMerger implements AutoCloseable {
     public void finish(SliceOutput output) {
       if (row == null || Arrays.deepEquals(row, before)) {
         return;
+      }
+      if (stored != null) {
+        output.hides(stored);
       }
       if (pages != null) {
         pages.remove(form.pageNameOf(row));

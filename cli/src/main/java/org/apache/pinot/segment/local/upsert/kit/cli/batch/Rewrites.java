@@ -110,12 +110,15 @@ public final class Rewrites implements AutoCloseable {
         .forEach(each -> gone.or(each.getOrDefault(number, new RoaringBitmap())));
     try (SegmentReader reader = new SegmentReader(copy.files, form)) {
       SegmentMetadata old = reader.segment.getSegmentMetadata();
-      return new SegmentBuilder(form, workshop)
-          .build(
-              copy.segment.name(),
-              () -> rowsOf(reader, gone, number, round),
-              old.getStartOffset(),
-              old.getEndOffset());
+      Path built =
+          new SegmentBuilder(form, workshop)
+              .build(
+                  copy.segment.name(),
+                  () -> rowsOf(reader, gone, number, round),
+                  old.getStartOffset(),
+                  old.getEndOffset());
+      SegmentFiles.keepUntil(built, copy.endTimeMs);
+      return built;
     }
   }
 

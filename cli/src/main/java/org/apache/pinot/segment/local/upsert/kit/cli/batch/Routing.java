@@ -8,6 +8,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.regex.MatchResult;
@@ -45,6 +48,10 @@ public final class Routing {
   private final String partitioner;
   private final String messageKey;
   private final List<Integer> columns;
+
+  /** Those that it reads besides the primary key. */
+  private final Set<Integer> others = new TreeSet<>();
+
   private final Function<@Nullable Object[], byte[]> key;
   private final ToIntFunction<byte[]> choice;
 
@@ -92,6 +99,22 @@ public final class Routing {
                 ? function.getFunctionConfig()
                 : null);
     key = partitions == 1 && messageKey == null ? row -> ArrayUtils.EMPTY_BYTE_ARRAY : key();
+    others.removeIf(column -> partitions == 1 || form.keyColumns.contains(column));
+  }
+
+  /** Whether all rows of a key go to one partition. */
+  public boolean readsOnlyTheKey() {
+    return others.isEmpty();
+  }
+
+  /** A column that it needs and the row lacks, as a delete may. */
+  public Optional<String> missingIn(@Nullable Object[] row) {
+    return others.isEmpty()
+        ? Optional.empty()
+        : others.stream()
+            .filter(column -> row[column] == null)
+            .findFirst()
+            .map(column -> form.fields.get(column).getName());
   }
 
   /** The usual ways to choose, for finding the one that fits a table. */
@@ -155,6 +178,7 @@ public final class Routing {
               + "'");
     }
     int column = columns.get(0);
+    others.add(column);
     return kind.equals(TEXT)
         ? row -> utf8(text(row, column))
         : row -> binary(form.valueOrDefault(row, column));
@@ -183,6 +207,7 @@ public final class Routing {
       throw new Mistake(
           "--message-key names '" + match.group(1) + "', which is no column of the table");
     }
+    others.add(column);
     return match.group(2) == null ? row -> text(row, column) : row -> json(row, column);
   }
 

@@ -1,9 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.batch;
 
-import com.google.common.hash.Hashing;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -47,6 +46,7 @@ public final class RowForm {
 
   public final int stateColumn;
   public final int deleteColumn;
+  final int outOfOrderColumn;
   public final List<Integer> comparisonColumns;
   public final List<Integer> keyColumns;
   final IndexedColumns indexed;
@@ -67,6 +67,8 @@ public final class RowForm {
     indexed = table.keySettings().columns;
     stateColumn = columnNamed(table.state().map(StateLayout::column).orElse(null));
     deleteColumn = columnNamed(indexed.delete());
+    outOfOrderColumn =
+        table.isDedup() ? NONE : columnNamed(table.upsert().getOutOfOrderRecordColumn());
     comparisonColumns = indexed.comparison().stream().map(this::columnNamed).toList();
     keyColumns = indexed.key().stream().map(this::columnNamed).toList();
     joinsUuids = table.hashFunction() == HashFunction.UUID;
@@ -165,12 +167,6 @@ public final class RowForm {
     return StoredValues.decode(entry.values(), names.length + 2);
   }
 
-  /** Without what stands in for a NULL time, which is the clock's. */
-  long digestOf(@Nullable Object[] row, byte[] encoded) {
-    byte[] bytes = row[names.length] == null ? encoded : encode(Arrays.copyOf(row, names.length));
-    return Hashing.farmHashFingerprint64().hashBytes(bytes).asLong();
-  }
-
   /** Equal for the rows that the table takes for one key. */
   public byte[] keyOf(@Nullable Object[] row) {
     Object[] values = new Object[keyColumns.size()];
@@ -239,6 +235,13 @@ public final class RowForm {
     ComparisonValue value = new ComparisonValue();
     indexed.comparisons().encode(values, value);
     return value;
+  }
+
+  /** Apart from what the kit and Pinot keep in a row. */
+  public boolean haveSameValues(@Nullable Object[] row, @Nullable Object[] other) {
+    return IntStream.range(0, names.length)
+        .allMatch(
+            i -> i == stateColumn || i == outOfOrderColumn || Objects.deepEquals(row[i], other[i]));
   }
 
   /** By their comparison values alone. */

@@ -6,14 +6,19 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.configuration2.PropertiesConfiguration;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.common.utils.TarCompressionUtils;
+import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentLoader;
+import org.apache.pinot.segment.local.segment.index.loader.IndexLoadingConfig;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
+import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.SegmentMetadata;
 import org.apache.pinot.segment.spi.V1Constants;
 import org.apache.pinot.segment.spi.index.metadata.SegmentMetadataImpl;
@@ -73,6 +78,52 @@ public final class SegmentFiles {
     return Failable.get(() -> new SegmentMetadataImpl(segment.toFile()));
   }
 
+  /** As a server does in a reload, which the deep store's copy never sees. */
+  public static void addMissingColumns(Path segment, TableDefinition table) {
+    SegmentMetadata metadata = metadataOf(segment);
+    if (metadata.getTotalDocs() > 0
+        && !metadata.getSchema().getColumnNames().containsAll(table.columns())) {
+      ImmutableSegment loaded =
+          Failable.get(
+              () ->
+                  ImmutableSegmentLoader.load(
+                      segment.toFile(),
+                      new IndexLoadingConfig(table.config(), table.schema()),
+                      true));
+      loaded.offload();
+      loaded.destroy();
+    }
+  }
+
+  /** The time by which retention judges it, unless that is ahead of the clock; 0 if it has none. */
+  static long endTimeOf(SegmentMetadata segment) {
+    return segment.getTimeInterval() == null
+        ? 0
+        : Math.min(segment.getTimeInterval().getEndMillis(), System.currentTimeMillis());
+  }
+
+  /** So that retention does not drop it before a segment whose rows it hides. */
+  static void keepUntil(Path segment, long endTimeMs) {
+    SegmentMetadata metadata = metadataOf(segment);
+    if (metadata.getTimeInterval() != null
+        && metadata.getTimeInterval().getEndMillis() < endTimeMs) {
+      set(
+          segment,
+          V1Constants.MetadataKeys.Segment.SEGMENT_END_TIME,
+          metadata.getTimeUnit().convert(endTimeMs, TimeUnit.MILLISECONDS));
+    }
+  }
+
+  private static void set(Path segment, String property, Object value) {
+    Failable.run(
+        () -> {
+          PropertiesConfiguration properties =
+              SegmentMetadataUtils.getPropertiesConfiguration(segment.toFile());
+          properties.setProperty(property, value);
+          SegmentMetadataUtils.savePropertiesConfiguration(properties, segment.toFile());
+        });
+  }
+
   /** Sets the creation time, by which an uploaded segment wins or loses ties. */
   public static void stamp(Path segment, long creationTimeMs) {
     try (RandomAccessFile file =
@@ -87,14 +138,8 @@ public final class SegmentFiles {
 
   /** Gives the directory, which is renamed too. */
   public static Path rename(Path segment, String name) {
-    return Failable.get(
-        () -> {
-          PropertiesConfiguration properties =
-              SegmentMetadataUtils.getPropertiesConfiguration(segment.toFile());
-          properties.setProperty(V1Constants.MetadataKeys.Segment.SEGMENT_NAME, name);
-          SegmentMetadataUtils.savePropertiesConfiguration(properties, segment.toFile());
-          return Files.move(segment, segment.resolveSibling(name));
-        });
+    set(segment, V1Constants.MetadataKeys.Segment.SEGMENT_NAME, name);
+    return Failable.get(() -> Files.move(segment, segment.resolveSibling(name)));
   }
 
   /** The archive lies beside the directory. */

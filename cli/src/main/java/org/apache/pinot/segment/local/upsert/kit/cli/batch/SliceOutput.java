@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.batch;
 
 import com.google.common.collect.Range;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ public final class SliceOutput {
   private final List<Entry> rows = new ArrayList<>();
   private long bytes;
   private long firstWord;
+  private long endTimeMs;
 
   SliceOutput(
       RowForm form,
@@ -49,6 +51,11 @@ public final class SliceOutput {
       rows.add(entry);
       bytes += entry.size();
     }
+  }
+
+  /** Says that the rows which are added next hide these. */
+  public void hides(StoredKey older) {
+    endTimeMs = Math.max(endTimeMs, older.endTimeMs);
   }
 
   /** Counts a key's new row. */
@@ -94,12 +101,13 @@ public final class SliceOutput {
               job,
               TableNameBuilder.extractRawTableName(form.table.config().getTableName()),
               Range.closedOpen(firstWord, word));
-      segments.add(
-          new BuiltSegment(
-              name, new SegmentBuilder(form, workshop).build(name, rows).toString(), rows.size()));
+      Path built = new SegmentBuilder(form, workshop).build(name, rows);
+      SegmentFiles.keepUntil(built, endTimeMs);
+      segments.add(new BuiltSegment(name, built.toString(), rows.size()));
     }
     rows.clear();
     bytes = 0;
+    endTimeMs = 0;
     firstWord = word;
   }
 }

@@ -40,6 +40,9 @@ public final class StoredKey {
   private final List<StoredRows.Copy> copies;
   private final IntArrayList numbers = new IntArrayList(2);
 
+  /** The latest of its segments'. */
+  long endTimeMs;
+
   StoredKey(byte[] key, int partition, RowForm form, EntryLog log, List<StoredRows.Copy> copies) {
     this.key = key;
     this.partition = partition;
@@ -50,6 +53,7 @@ public final class StoredKey {
 
   void add(Entry entry) {
     numbers.add(log.add(entry));
+    endTimeMs = Math.max(endTimeMs, copies.get(entry.source()).endTimeMs);
   }
 
   public Iterable<Row> all() {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.pinot.segment.spi.SegmentMetadata;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -35,13 +36,20 @@ public final class StoredRows implements AutoCloseable {
     /** What {@link Selection#inspect} gave. */
     public final RoaringBitmap picked;
 
+    final long endTimeMs;
     private final Path hashes;
     private final RoaringBitmap spilled = new RoaringBitmap();
 
-    private Copy(SegmentRef segment, Path files, int docs, RoaringBitmap picked, Path hashes) {
+    private Copy(
+        SegmentRef segment,
+        Path files,
+        SegmentMetadata metadata,
+        RoaringBitmap picked,
+        Path hashes) {
       this.segment = segment;
       this.files = files;
-      this.docs = docs;
+      docs = metadata.getTotalDocs();
+      endTimeMs = SegmentFiles.endTimeOf(metadata);
       this.picked = picked;
       this.hashes = hashes;
     }
@@ -96,7 +104,7 @@ public final class StoredRows implements AutoCloseable {
           wanted.add(hash);
         }
       }
-      return new Copy(segment, files, reader.docs(), picked, hashes);
+      return new Copy(segment, files, reader.segment.getSegmentMetadata(), picked, hashes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -195,6 +195,13 @@ public final class RunningTable {
     return answer.at("/resultTable/rows").valueStream().toList();
   }
 
+  /** Of the visible rows. The clause may be empty. */
+  public long count(String where) {
+    return select(false, "COUNT(*)", where + " LIMIT 1").stream()
+        .mapToLong(row -> row.path(0).asLong())
+        .sum();
+  }
+
   /**
    * Puts a question to the kit on those servers that the broker chooses; see {@link ToolQuestions}.
    */

@@ -125,7 +125,9 @@ public final class EventReader {
       start++;
     }
     return start == bytes.length
-        || sink.test(new LazyEvent(bytes.length, () -> parse(mapper, bytes, number)));
+        || sink.test(
+            new LazyEvent(
+                bytes.length, () -> parse(mapper, bytes, number), () -> LazyEvent.hashOf(bytes)));
   }
 
   public static InputEvent parse(String line) {

@@ -90,7 +90,9 @@ public enum InputFormat {
               in,
               source,
               envelope ->
-                  sink.test(new LazyEvent(envelope.bytes(), () -> payloadOf(envelope.get()))));
+                  sink.test(
+                      new LazyEvent(
+                          envelope.bytes(), () -> payloadOf(envelope.get()), envelope.digest())));
       case CSV -> CsvEvents.read(in, source, cells, parsed);
       case AVRO -> AvroEvents.read(in, source, parsed);
       default -> {

@@ -35,7 +35,7 @@ public final class Hold implements AutoCloseable {
   /** In the lease: the cluster's mode before the tool changed it, or empty if it had none. */
   private static final String MODE_BEFORE = "modeBefore";
 
-  /** In the lease: the command without whose end the table must not consume. */
+  /** In the lease: the command and the job without whose end the table must not consume. */
   static final String UNFINISHED = "unfinished";
 
   /** A consumer that was only starting has missed the request to commit. */
@@ -193,7 +193,7 @@ public final class Hold implements AutoCloseable {
         .toList();
   }
 
-  private static boolean isOurs(JsonNode status) {
+  static boolean isOurs(JsonNode status) {
     return status.path("pauseFlag").asBoolean() && status.path("comment").asText().startsWith(OURS);
   }
 
@@ -231,9 +231,13 @@ public final class Hold implements AutoCloseable {
         });
   }
 
-  /** From now on the table must not consume until a job of this command has finished. */
-  public void keep() {
-    lease.update(notes -> notes.put(UNFINISHED, verb));
+  /** From now on the table must not consume until this job has finished. */
+  public void keep(String work) {
+    lease.update(notes -> notes.put(UNFINISHED, verb + " " + work));
+  }
+
+  public boolean isKeptFor(String work) {
+    return (verb + " " + work).equals(lease.notes().get(UNFINISHED));
   }
 
   public boolean isKept() {

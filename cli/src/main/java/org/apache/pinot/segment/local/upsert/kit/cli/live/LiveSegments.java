@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.live;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,20 +39,25 @@ public final class LiveSegments implements SegmentSource {
 
   private final RunningTable table;
   private final Terminal terminal;
+  private final Supplier<TableDefinition> definition;
 
   public LiveSegments(RunningTable table, Terminal terminal) {
     this.table = table;
     this.terminal = terminal;
+    definition = Suppliers.memoize(table::definition);
   }
 
   /** Refuses a table whose segments a batch cannot work on. */
-  public static TableDefinition definitionOf(RunningTable table) {
+  public static TableDefinition definitionOf(RunningTable table, Terminal terminal) {
     TableDefinition definition = table.definition();
     if (!definition.isKeyed() || definition.config().getTableType() != TableType.REALTIME) {
       throw new Mistake(table.nameWithType() + " is no REALTIME upsert or dedup table");
     } else if (IngestionConfigUtils.getStreamConfigMaps(definition.config()).size() > 1) {
       throw new Mistake(
           table.nameWithType() + " has several streams, so a key has no one partition");
+    }
+    if (Hold.isOurs(table.about("pauseStatus"))) {
+      terminal.note("An earlier command has paused " + table.nameWithType() + ".");
     }
     return definition;
   }
@@ -117,6 +123,7 @@ public final class LiveSegments implements SegmentSource {
               + " in the deep store is not the one that ZooKeeper names. If a minion task has just"
               + " replaced it, run the command again");
     }
+    SegmentFiles.addMissingColumns(files, definition.get());
     return files;
   }
 

@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.live;
 
 import com.google.common.base.Joiner;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.utils.FileUploadDownloadClient;
 import org.apache.pinot.common.utils.LLCSegmentName;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.BuiltSegment;
@@ -74,7 +76,8 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
     this.verb = verb;
     segments = new LiveSegments(table, workshop.terminal);
     lease = new Lease(table, verb, workshop.terminal);
-    String unfinished = lease.notes().getOrDefault(Hold.UNFINISHED, verb);
+    String unfinished =
+        StringUtils.substringBefore(lease.notes().getOrDefault(Hold.UNFINISHED, verb), " ");
     if (!unfinished.equals(verb)) {
       lease.close();
       throw new Refusal(
@@ -112,7 +115,7 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
       throw new Refusal(
           "the table's config or schema has changed meanwhile; run the command again");
     }
-    return table.layout();
+    return segments.awaitSettled();
   }
 
   public void resume() {
@@ -271,44 +274,50 @@ public final class LiveTable implements SegmentHome, AutoCloseable {
   /** Nothing tells when a server has taken a new version, but a reload fetches it and does tell. */
   @Override
   public void awaitReplaced(List<String> names) {
-    List<String> jobs =
-        table.layout().segments(each -> names.contains(each.name())).stream()
-            .map(Layout.Segment::name)
-            .map(
-                name -> {
-                  String status =
-                      table.send("POST", pathOf(name) + "/reload", null).path("status").asText();
-                  return RELOAD_JOB
-                      .matcher(status)
-                      .results()
-                      .findFirst()
-                      .map(MatchResult::group)
-                      .orElseThrow(
-                          () ->
-                              new Refusal(
-                                  "the controller has not reloaded segment "
-                                      + name
-                                      + ": "
-                                      + status));
-                })
-            .toList();
-    for (String job : jobs) {
-      segments.await(
-          "the servers to take the rewritten segments",
-          () -> table.get("/segments/segmentReloadStatus/" + job),
-          status -> {
-            if (status.path("failureCount").asLong() > 0) {
-              throw new Refusal(
-                  "a server cannot load a rewritten segment, and its log has the cause: "
-                      + status.path("segmentReloadFailures"));
-            }
-            long servers =
-                status.path("totalServersQueried").asLong()
-                    - status.path("totalServerCallsFailed").asLong();
-            return servers > 0 && status.path("successCount").asLong() >= servers;
-          });
-    }
+    Map<String, String> jobs =
+        Maps.toMap(
+            table.layout().segments(each -> names.contains(each.name())).stream()
+                .map(Layout.Segment::name)
+                .toList(),
+            name -> {
+              String status =
+                  table.send("POST", pathOf(name) + "/reload", null).path("status").asText();
+              return RELOAD_JOB
+                  .matcher(status)
+                  .results()
+                  .findFirst()
+                  .map(MatchResult::group)
+                  .orElseThrow(
+                      () ->
+                          new Refusal(
+                              "the controller has not reloaded segment " + name + ": " + status));
+            });
+    jobs.forEach(
+        (name, job) ->
+            segments.await(
+                "the servers to take the rewritten segments",
+                () -> table.get("/segments/segmentReloadStatus/" + job),
+                status -> {
+                  if (status.path("failureCount").asLong() > 0) {
+                    throw new Refusal(
+                        "a server cannot load a rewritten segment, and its log has the cause: "
+                            + status.path("segmentReloadFailures"));
+                  }
+                  long done = status.path("successCount").asLong();
+                  return done > 0
+                      && (done >= status.path("totalServersQueried").asLong()
+                          || done >= runningReplicasOf(name));
+                }));
     lease.update(notes -> names.forEach(name -> notes.remove(REPLACING + name)));
+  }
+
+  /** One that is down fetches the new version as it starts. */
+  private long runningReplicasOf(String name) {
+    Layout layout = table.layout();
+    return layout.segments(each -> each.name().equals(name)).stream()
+        .flatMap(each -> each.wanted().keySet().stream())
+        .filter(layout::isRunning)
+        .count();
   }
 
   @Override

@@ -1,22 +1,20 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.rebuild;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Multimaps;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.ArrayRow;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Bench;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Entry;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.KeyWork;
-import org.apache.pinot.segment.local.upsert.kit.cli.batch.Routing;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.RowForm;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.SliceOutput;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.StoredKey;
@@ -26,7 +24,6 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.EventRefusedException;
 import org.apache.pinot.segment.local.upsert.kit.merge.plan.Correction;
-import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
 
@@ -34,108 +31,98 @@ import org.jspecify.annotations.Nullable;
 final class CopyWork implements KeyWork {
   private final RowForm form;
   private final Bench bench;
-  private final @Nullable Correction correction;
+  private final List<Correction> corrections = new ArrayList<>();
   private final boolean isPartial;
-  private final @Nullable Routing routing;
+  private final boolean isDedup;
+  private final @Nullable Function<StoredKey, Consumer<@Nullable Object[]>> detour;
 
-  /** Without a routing, keys stay in their partitions. */
-  CopyWork(TableDefinition old, RowForm form, @Nullable Routing routing, Workshop workshop) {
+  /** With a detour, each key's rows go there and not to the output. */
+  CopyWork(
+      TableDefinition old,
+      RowForm form,
+      @Nullable Function<StoredKey, Consumer<@Nullable Object[]>> detour,
+      Workshop workshop) {
     this.form = form;
-    this.routing = routing;
+    this.detour = detour;
     isPartial = old.isPartial();
+    isDedup = old.isDedup();
     bench = new Bench(form, workshop);
-    correction =
-        old.isDedup()
-            ? null
-            : bench.correction(old.isPartial() ? Map.of() : newColumns(old, form.table));
-  }
-
-  /** A FULL table's row is one event, so an ingestion transform can run on it. */
-  private static Map<String, Expression> newColumns(TableDefinition old, TableDefinition next) {
-    Map<String, Expression> columns = new TreeMap<>();
-    for (JsonNode transform : next.json().at("/ingestionConfig/transformConfigs")) {
-      String column = transform.path("columnName").asText();
-      String function = transform.path("transformFunction").asText();
-      if (next.columns().contains(column)
-          && !old.columns().contains(column)
-          && !StringUtils.startsWithIgnoreCase(function.strip(), "groovy")) {
-        Expression expression = Expression.parse(function);
-        if (old.columns().containsAll(expression.identifiers())
-            && next.columns().containsAll(expression.identifiers())) {
-          columns.put(column, expression);
-        }
-      }
+    if (!isDedup) {
+      RebuildChecks.recomputed(old, form.table)
+          .forEach(
+              (column, expression) ->
+                  corrections.add(bench.correction(Map.of(column, expression))));
+      corrections.add(bench.correction(Map.of()));
     }
-    return columns;
   }
 
   @Override
   public void run(List<StoredKey> stored, Iterator<Entry> events, SliceOutput output) {
-    if (correction == null) {
+    if (isDedup) {
       stored.forEach(
-          key ->
-              key.all()
-                  .forEach(
-                      row -> {
-                        output.add(row.values());
-                        output.noteChange(null, row.values());
-                      }));
+          key -> key.all().forEach(row -> copy(row.values(), sinkOf(key, output), output)));
       return;
     }
     for (Collection<StoredKey> places :
         Multimaps.index(stored, key -> ByteBuffer.wrap(key.key)).asMap().values()) {
       StoredKey key = places.size() == 1 ? places.iterator().next() : oneOf(places);
       StoredKey.Row holder = key.holder();
-      key.pagesOf(holder).forEach(output::add);
-      GenericRow row = form.fill(holder.values(), new GenericRow());
-      try {
-        correction.apply(row, new ArrayRow(form, holder.values()));
-      } catch (EventRefusedException e) {
-        throw new Refusal(
-            "key "
-                + form.describeKey(holder.values())
-                + " cannot have the new table's columns: "
-                + Text.reason(e));
-      }
-      @Nullable Object[] values = form.asStored(row);
-      output.add(values);
-      output.noteChange(null, values);
+      Consumer<@Nullable Object[]> sink = sinkOf(key, output);
+      key.pagesOf(holder).forEach(sink);
+      copy(corrected(holder.values()), sink, output);
     }
   }
 
-  /** For a key that the old table has in several partitions. */
-  private StoredKey oneOf(Collection<StoredKey> places) {
-    // A tombstone in a wrong partition has only cleared the key out of there.
-    List<StoredKey> meant =
-        places.stream()
-            .filter(
-                key ->
-                    !isDeleted(key)
-                        || key.partition
-                            == Objects.requireNonNull(routing).partitionOf(key.holder().values()))
-            .toList();
-    StoredKey newest =
-        Collections.max(
-            meant.isEmpty() ? places : meant,
-            (one, other) -> form.compare(one.holder().values(), other.holder().values()));
-    if (isPartial
-        && !isDeleted(newest)
-        && meant.stream().filter(key -> !isDeleted(key)).count() > 1) {
+  private Consumer<@Nullable Object[]> sinkOf(StoredKey key, SliceOutput output) {
+    return detour == null ? output::add : detour.apply(key);
+  }
+
+  private static void copy(
+      @Nullable Object[] row, Consumer<@Nullable Object[]> sink, SliceOutput output) {
+    sink.accept(row);
+    output.noteChange(null, row);
+  }
+
+  private @Nullable Object[] corrected(@Nullable Object[] values) {
+    if (form.isDeleted(values)) {
+      return values;
+    }
+    GenericRow row = form.fill(values, new GenericRow());
+    try {
+      corrections.forEach(each -> each.apply(row, new ArrayRow(form, values)));
+    } catch (EventRefusedException e) {
       throw new Refusal(
           "key "
-              + form.describeKey(newest.holder().values())
+              + form.describeKey(values)
+              + " cannot have the new table's columns: "
+              + Text.reason(e));
+    }
+    @Nullable Object[] result = form.asStored(row);
+    if (form.stateColumn != RowForm.NONE) {
+      // No stored value has been corrected, so the key's history holds as it is.
+      result[form.stateColumn] = values[form.stateColumn];
+    }
+    return result;
+  }
+
+  /** For a key that the old table has in several partitions. It is live if queries showed it. */
+  private StoredKey oneOf(Collection<StoredKey> places) {
+    List<StoredKey> live =
+        places.stream().filter(key -> !form.isDeleted(key.holder().values())).toList();
+    if (isPartial && live.size() > 1) {
+      throw new Refusal(
+          "key "
+              + form.describeKey(live.get(0).holder().values())
               + " has rows in partitions "
-              + meant.stream()
+              + live.stream()
                   .map(key -> Integer.toString(key.partition))
                   .sorted()
                   .collect(Collectors.joining(" and "))
               + ", each with some of its events. Mend it first (docs/repairs.md)");
     }
-    return newest;
-  }
-
-  private boolean isDeleted(StoredKey key) {
-    return form.isDeleted(key.holder().values());
+    return Collections.max(
+        live.isEmpty() ? places : live,
+        (one, other) -> form.compare(one.holder().values(), other.holder().values()));
   }
 
   @Override

@@ -3,15 +3,18 @@ package org.apache.pinot.segment.local.upsert.kit.cli.rebuild;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import org.apache.pinot.segment.local.upsert.kit.cli.batch.IngestedColumns;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Overwrites;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
+import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.spi.config.table.HashFunction;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
@@ -96,16 +99,10 @@ final class RebuildChecks {
     if (!streamOf(next).getType().equals("kafka")) {
       impossible.add("a table can move only to a Kafka topic, whose offsets begin at 0");
     }
-    Stream<String> sources =
-        old.json()
-            .at("/ingestionConfig/transformConfigs")
-            .valueStream()
-            .filter(
-                transform ->
-                    old.comparisonColumns().contains(transform.path("columnName").asText()))
-            .map(transform -> transform.path("transformFunction").asText());
-    if (Stream.concat(sources, old.comparisonColumns().stream())
-        .anyMatch(source -> source.contains("__metadata$offset"))) {
+    Map<String, String> transforms = IngestedColumns.transformsOf(old);
+    if (old.comparisonColumns().stream()
+        .anyMatch(
+            column -> transforms.getOrDefault(column, column).contains("__metadata$offset"))) {
       impossible.add(
           "rows are ordered by their offsets in the old topic, which the new topic's would lose"
               + " to");
@@ -147,11 +144,15 @@ final class RebuildChecks {
     }
     if (old.state().isPresent() && next.state().isEmpty()) {
       doubtful.add("without a state column, the rows' event ids and fences are lost");
-    } else if (old.state().isEmpty()
-        && next.state().filter(state -> old.columns().contains(state.column())).isPresent()) {
-      doubtful.add(
-          "the state column is an ordinary one of the old table, whose values are not kept");
     }
+    Set<String> stale =
+        Sets.difference(withOtherTransform(old, next), recomputed(old, next).keySet());
+    stale.forEach(
+        column ->
+            doubtful.add(
+                "'"
+                    + column
+                    + "' has another ingestion transform, whose input stored rows do not have"));
     if (old.isPartial() && old.metadataTtl() > 0) {
       doubtful.add("metadataTTL can give a key several rows, and only the newest is kept");
     }
@@ -174,6 +175,46 @@ final class RebuildChecks {
                 + " would have given");
       }
     }
+  }
+
+  /** The stored columns that the two tables compute differently from an event. */
+  static Set<String> withOtherTransform(TableDefinition old, TableDefinition next) {
+    Map<String, String> before = IngestedColumns.transformsOf(old);
+    Map<String, String> after = IngestedColumns.transformsOf(next);
+    return old.columns().stream()
+        .filter(
+            column ->
+                next.columns().contains(column)
+                    && !Objects.equals(before.get(column), after.get(column)))
+        .collect(Collectors.toSet());
+  }
+
+  /** The new columns that stored ones give and, where a row is one event, the changed ones. */
+  static Map<String, Expression> recomputed(TableDefinition old, TableDefinition next) {
+    Set<String> changed = old.isPartial() ? Set.of() : withOtherTransform(old, next);
+    MergePlan plan = next.planInEffect();
+    Map<String, Expression> columns = new LinkedHashMap<>();
+    IngestedColumns.of(next)
+        .forEach(
+            (column, expression) -> {
+              Set<String> inputs = expression.identifiers();
+              boolean isDue =
+                  !old.columns().contains(column)
+                      || changed.contains(column)
+                      || (!old.isPartial() && inputs.stream().anyMatch(columns::containsKey));
+              if (isDue
+                  && !accumulates(next, plan, column)
+                  && !plan.ruleOf(column).startsWith("transform:")
+                  && inputs.stream()
+                      .allMatch(
+                          input ->
+                              (old.columns().contains(input)
+                                      && !accumulates(old, old.planInEffect(), input))
+                                  || columns.containsKey(input))) {
+                columns.put(column, expression);
+              }
+            });
+    return columns;
   }
 
   private static boolean accumulates(TableDefinition table, MergePlan plan, String column) {

@@ -103,7 +103,7 @@ public final class RebuildCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     RunningTable oldTable = new RunningTable(controller.connect(), name, PinotRelease.running());
-    Side old = new Side(oldTable, LiveSegments.definitionOf(oldTable));
+    Side old = new Side(oldTable, LiveSegments.definitionOf(oldTable, terminal));
     TableDefinition wanted = TableFiles.in(into).read(PinotRelease.running()).get(0);
     ConfigChecks.requireRunnable(wanted, terminal);
     Side next =
@@ -210,7 +210,7 @@ public final class RebuildCommand implements Callable<Integer> {
   /** Begins anew each time: nothing has used the table yet. */
   private void fill(
       Side old, LiveTable source, Side next, LiveTable target, RowForm form, Workshop workshop) {
-    target.hold.keep();
+    target.hold.keep(VERB);
     Layout leftovers = target.pause();
     int partitions = LiveSegments.partitionsIn(leftovers);
     // Where Pinot forces no commit, the last one serves if the same partitions go on from it.

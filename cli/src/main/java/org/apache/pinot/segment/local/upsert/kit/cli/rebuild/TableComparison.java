@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,13 +37,7 @@ final class TableComparison {
   private static final int NAMED = 5;
 
   /** One of the two. */
-  record Side(RunningTable table, TableDefinition definition) {
-    long count() {
-      return table.select(false, "COUNT(*)", "").stream()
-          .mapToLong(row -> row.path(0).asLong())
-          .sum();
-    }
-  }
+  record Side(RunningTable table, TableDefinition definition) {}
 
   private final Side old;
   private final Side next;
@@ -50,6 +45,7 @@ final class TableComparison {
   private final Terminal terminal;
   private final boolean mergesAlike;
   private final List<String> columns;
+  private int restless;
 
   /** The test says whether a segment of the old table went into the new one. */
   TableComparison(Side old, Side next, Predicate<String> isBeforeCut, Terminal terminal) {
@@ -77,6 +73,8 @@ final class TableComparison {
                         && was.schema().getFieldSpecFor(column).getDataType()
                             == is.schema().getFieldSpecFor(column).getDataType())
             .filter(
+                column -> is.isDedup() || !RebuildChecks.recomputed(was, is).containsKey(column))
+            .filter(
                 column ->
                     mergesAlike
                         || is.isDedup()
@@ -87,7 +85,7 @@ final class TableComparison {
   /** Says whether they agree. */
   boolean run() {
     catchUp();
-    long rows = old.count();
+    long rows = old.table.count("");
     long slices = Math.max(1, LongMath.divide(rows, ROWS_A_QUERY, RoundingMode.CEILING));
     List<String> differences = new ArrayList<>();
     for (long slice = 0; slice < Math.min(slices, MOST_SLICES); slice++) {
@@ -99,11 +97,11 @@ final class TableComparison {
     terminal.say(
         old.table.nameWithType()
             + " has "
-            + Text.count(old.count(), "row")
+            + Text.count(old.table.count(""), "row")
             + ", and "
             + next.table.nameWithType()
             + " "
-            + Text.count(next.count())
+            + Text.count(next.table.count(""))
             + ". Of "
             + (slices <= MOST_SLICES
                 ? "all keys"
@@ -117,9 +115,29 @@ final class TableComparison {
     if (!mergesAlike) {
       terminal.say(
           "The rules differ, so keys that have had an event since the copy were only checked for"
-              + " having one row.");
+              + " having a row in both.");
     }
-    return differences.isEmpty();
+    if (restless > 0) {
+      terminal.say(Text.count(restless, "key") + " changed too often to be compared.");
+    }
+    return differences.isEmpty() && (slices <= MOST_SLICES || haveOneCount());
+  }
+
+  /** Within what the old table's count moves by meanwhile. */
+  private boolean haveOneCount() {
+    for (int look = 0; look <= CONFIRMATIONS; look++) {
+      long before = old.table.count("");
+      catchUp();
+      long count = next.table.count("");
+      catchUp();
+      long after = old.table.count("");
+      if (Math.abs(count - after) <= 2 * Math.abs(after - before)) {
+        return true;
+      }
+      Pause.once();
+    }
+    terminal.say("The counts of rows keep differing.");
+    return false;
   }
 
   private List<String> compare(KeySlice was, KeySlice is) {
@@ -127,17 +145,22 @@ final class TableComparison {
     SetMultimap<String, KeySlice.Row> after = read(is);
     Set<String> suspects = new TreeSet<>(Sets.union(before.keySet(), after.keySet()));
     suspects.removeIf(key -> agree(was, before.get(key), is, after.get(key)));
+    Set<String> moving = new HashSet<>();
     for (int round = 0; round < CONFIRMATIONS && !suspects.isEmpty(); round++) {
       Pause.once();
       catchUp();
       SetMultimap<String, KeySlice.Row> beforeNow = read(was);
       SetMultimap<String, KeySlice.Row> afterNow = read(is);
-      suspects.removeIf(
-          key ->
-              !cells(was, before.get(key)).equals(cells(was, beforeNow.get(key)))
-                  || !cells(is, after.get(key)).equals(cells(is, afterNow.get(key)))
-                  || agree(was, beforeNow.get(key), is, afterNow.get(key)));
+      suspects.removeIf(key -> agree(was, beforeNow.get(key), is, afterNow.get(key)));
+      suspects.stream()
+          .filter(
+              key ->
+                  !cells(was, before.get(key)).equals(cells(was, beforeNow.get(key)))
+                      || !cells(is, after.get(key)).equals(cells(is, afterNow.get(key))))
+          .forEach(moving::add);
     }
+    restless += Sets.intersection(suspects, moving).size();
+    suspects.removeAll(moving);
     return suspects.stream()
         .map(key -> key + ": " + describe(cells(was, before.get(key)), cells(is, after.get(key))))
         .toList();
@@ -164,7 +187,7 @@ final class TableComparison {
     }
     return mergesAlike || isUntouched
         ? cells(was, before).equals(cells(is, after))
-        : after.size() <= Math.max(1, before.size());
+        : after.size() == before.size();
   }
 
   private Multiset<List<Integer>> cells(KeySlice slice, Set<KeySlice.Row> rows) {

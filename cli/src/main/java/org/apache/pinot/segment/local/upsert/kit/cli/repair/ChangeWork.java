@@ -3,16 +3,17 @@ package org.apache.pinot.segment.local.upsert.kit.cli.repair;
 import com.google.common.collect.Iterables;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.ArrayRow;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Bench;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Entry;
+import org.apache.pinot.segment.local.upsert.kit.cli.batch.IngestedColumns;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.KeyMerger;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.KeyWork;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Rewrites;
@@ -39,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * wins. One with a lower time cannot, and so takes its place in the stored segment.
  */
 final class ChangeWork implements KeyWork {
+  /** The rows that a query with the condition would find. */
+  static final String MATCHES = "matches";
+
   private static final Duration FAR_AHEAD = Duration.ofDays(366);
 
   private final RowForm form;
@@ -49,6 +53,11 @@ final class ChangeWork implements KeyWork {
   private final boolean reachesTombstones;
   private final @Nullable DateTimeFormatSpec clock;
   private final long frozenAfterMs;
+
+  /** Without ids, only a higher time keeps a repeat of the last event from undoing a delete. */
+  private final boolean outranksRepeats;
+
+  private final List<Correction> dependents = new ArrayList<>();
 
   /** For a DELETE, it gives a frozen key's tombstone the present time. */
   private final Correction correction;
@@ -65,7 +74,17 @@ final class ChangeWork implements KeyWork {
         form.table.isPartial() ? form.table.planInEffect().maxTimeAhead() : Optional.of(FAR_AHEAD);
     frozenAfterMs = allowed.map(ahead -> now + ahead.toMillis()).orElse(Long.MAX_VALUE);
     bench = new Bench(form, workshop);
+    outranksRepeats =
+        !Objects.requireNonNull(bench.plan).hasEventIds()
+            && form.comparisonColumns.size() == 1
+            && (clock == null || !clock.fromMillisToFormat(0).equals(clock.fromMillisToFormat(1)));
     try {
+      if (!form.table.isPartial()) {
+        IngestedColumns.after(change.assignments().keySet(), form.table)
+            .forEach(
+                (column, expression) ->
+                    dependents.add(bench.correction(Map.of(column, expression))));
+      }
       correction =
           bench.correction(
               change.deletes() && clock != null
@@ -85,6 +104,7 @@ final class ChangeWork implements KeyWork {
   public void run(List<StoredKey> stored, Iterator<Entry> events, SliceOutput output) {
     for (StoredKey key : stored) {
       StoredKey.Row holder = key.holder();
+      output.tally.add(MATCHES, holder.isPicked() && !form.isDeleted(holder.values()) ? 1 : 0);
       if (holder.isPicked() && (reachesTombstones || !form.isDeleted(holder.values()))) {
         try {
           if (change.deletes()) {
@@ -114,8 +134,8 @@ final class ChangeWork implements KeyWork {
                 + " not be run again after an interruption");
       }
       lower(key, holder, row);
-    } else if (IntStream.range(0, form.fields.size())
-        .anyMatch(i -> i != form.stateColumn && !Objects.deepEquals(row[i], holder.values()[i]))) {
+    } else if (!form.haveSameValues(row, holder.values())) {
+      output.hides(key);
       output.add(row);
     } else {
       return;
@@ -126,6 +146,7 @@ final class ChangeWork implements KeyWork {
   private @Nullable Object[] corrected(@Nullable Object[] row) {
     GenericRow copy = form.fill(row, new GenericRow());
     correction.apply(copy, new ArrayRow(form, row));
+    dependents.forEach(each -> each.apply(copy, new ArrayRow(form, row)));
     bench.checks.requireWritable(copy);
     return form.asStored(copy);
   }
@@ -146,6 +167,10 @@ final class ChangeWork implements KeyWork {
         .skip(1)
         .toList()
         .forEach(column -> event[column] = null);
+    int time = form.comparisonColumns.get(0);
+    if (outranksRepeats && event[time] instanceof Long last && last < Long.MAX_VALUE) {
+      event[time] = last + 1;
+    }
     KeyMerger.Key merged = merger.begin(key);
     merged.merge(event);
     @Nullable Object[] tombstone = Objects.requireNonNull(merged.row());

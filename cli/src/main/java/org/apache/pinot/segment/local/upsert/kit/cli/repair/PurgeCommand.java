@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,6 +22,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.batch.Rewrites;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.RowForm;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.SegmentRef;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.StoredRows;
+import org.apache.pinot.segment.local.upsert.kit.cli.batch.Tally;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.Workshop;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.ConfigChecks;
 import org.apache.pinot.segment.local.upsert.kit.cli.cluster.ControllerOption;
@@ -74,7 +75,7 @@ public final class PurgeCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     RunningTable table = new RunningTable(controller.connect(), name, PinotRelease.running());
-    TableDefinition definition = LiveSegments.definitionOf(table);
+    TableDefinition definition = LiveSegments.definitionOf(table, terminal);
     if (definition.isDedup() || definition.upsert().getDeleteRecordColumn() == null) {
       throw new Mistake(table.nameWithType() + " has no delete column, and so no deleted keys");
     }
@@ -89,7 +90,7 @@ public final class PurgeCommand implements Callable<Integer> {
             stored.update(LiveSegments.finishedIn(table.layout()));
             terminal.say(
                 "The committed segments have "
-                    + find(form, stored, workshop, rewrites -> {})
+                    + find(form, stored, workshop, (rewrites, tally) -> {})
                     + ".");
             if (consent.isGiven(
                 "Remove them for good, with those that are still being consumed?")) {
@@ -104,16 +105,15 @@ public final class PurgeCommand implements Callable<Integer> {
   }
 
   private static String find(
-      RowForm form, StoredRows stored, Workshop workshop, Consumer<Rewrites> then) {
+      RowForm form, StoredRows stored, Workshop workshop, BiConsumer<Rewrites, Tally> then) {
     try (Rewrites rewrites = new Rewrites(form, workshop, stored.copies())) {
-      long keys =
+      Tally tally =
           new Batch(form, workshop, stored)
               .run(Job.of(VERB, ""), false, () -> new PurgeWork(form, rewrites))
-              .tally()
-              .get(PurgeWork.KEYS);
-      then.accept(rewrites);
+              .tally();
+      then.accept(rewrites, tally);
       return "values of "
-          + Text.count(keys, "deleted key")
+          + Text.count(tally.get(PurgeWork.KEYS), "deleted key")
           + " in "
           + Text.count(rewrites.rows(), "row")
           + " of "
@@ -124,10 +124,13 @@ public final class PurgeCommand implements Callable<Integer> {
   /** The pause only commits. No query or event needs the rows that go, so they go beside both. */
   private void purge(LiveTable live, RowForm form, StoredRows stored, Workshop workshop) {
     List<SegmentRef> cut = LiveSegments.finishedIn(live.pause());
+    long visible = live.table.count("");
     live.resume();
     stored.update(cut);
     terminal.say(
-        "Removed " + find(form, stored, workshop, rewrites -> rewrites.applyTo(live)) + ".");
+        "Removed "
+            + find(form, stored, workshop, (rewrites, tally) -> rewrites.applyTo(live))
+            + ".");
 
     Set<String> names = cut.stream().map(SegmentRef::name).collect(Collectors.toSet());
     stored.update(
@@ -138,8 +141,13 @@ public final class PurgeCommand implements Callable<Integer> {
         form,
         stored,
         workshop,
-        rewrites -> {
-          if (rewrites.rows() > 0) {
+        (rewrites, tally) -> {
+          if (PurgeWork.mayLoseTombstones(form.table) && tally.get(PurgeWork.LIVE) > visible) {
+            throw new Refusal(
+                Text.count(tally.get(PurgeWork.LIVE) - visible, "deleted key")
+                    + " lost their tombstones to a compaction task, so their rows cannot be told"
+                    + " from live ones. Let the task compact the other segments");
+          } else if (rewrites.rows() > 0) {
             throw new Refusal(
                 "the deep store still has such values, in "
                     + rewrites.segments().get(0).name()

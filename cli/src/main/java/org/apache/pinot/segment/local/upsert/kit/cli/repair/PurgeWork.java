@@ -18,6 +18,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.batch.Selection;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.SliceOutput;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.StoredKey;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.WordFilter;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.Times;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** Finds the stored rows that hold values from before their keys' deletes. */
 final class PurgeWork implements KeyWork {
   static final String KEYS = "purgedKeys";
+  static final String LIVE = "liveKeys";
 
   private final RowForm form;
   private final Rewrites rewrites;
@@ -35,9 +37,14 @@ final class PurgeWork implements KeyWork {
     this.rewrites = rewrites;
   }
 
+  /** Then only a count of all live keys tells whether some deleted ones pass for live. */
+  static boolean mayLoseTombstones(TableDefinition table) {
+    return table.json().path("task").toString().contains("UpsertCompact");
+  }
+
   /** Picks the keys that have a tombstone or a fence. */
   static Selection selection(RowForm form) {
-    WordFilter wanted = WordFilter.forManyKeys();
+    WordFilter wanted = mayLoseTombstones(form.table) ? null : WordFilter.forManyKeys();
     List<Integer> columns =
         IntStream.of(form.deleteColumn, form.stateColumn)
             .filter(column -> column != RowForm.NONE)
@@ -45,7 +52,7 @@ final class PurgeWork implements KeyWork {
             .toList();
     return new Selection() {
       @Override
-      public WordFilter wanted() {
+      public @Nullable WordFilter wanted() {
         return wanted;
       }
 
@@ -73,6 +80,7 @@ final class PurgeWork implements KeyWork {
   public void run(List<StoredKey> stored, Iterator<Entry> events, SliceOutput output) {
     for (StoredKey key : stored) {
       output.tally.add(KEYS, purge(key) ? 1 : 0);
+      output.tally.add(LIVE, form.isDeleted(key.holder().values()) ? 0 : 1);
     }
   }
 

@@ -75,9 +75,7 @@ final class RowFilter implements Selection {
     RoaringBitmap docs =
         change.condition().isEmpty() || metadata.getTotalDocs() == 0
             ? RoaringBitmap.bitmapOfRange(0, metadata.getTotalDocs())
-            : matches(
-                files,
-                !metadata.getSchema().getColumnNames().containsAll(change.conditionColumns()));
+            : matches(files);
     if (keys == null) {
       return docs;
     }
@@ -92,15 +90,14 @@ final class RowFilter implements Selection {
     return listed;
   }
 
-  /** A segment that lacks columns gets them as in a server's reload. */
-  private RoaringBitmap matches(Path files, boolean lacksColumns) {
+  private RoaringBitmap matches(Path files) {
     ImmutableSegment segment =
         Failable.get(
             () ->
                 ImmutableSegmentLoader.load(
                     files.toFile(),
                     new IndexLoadingConfig(form.table.config(), form.table.schema()),
-                    lacksColumns));
+                    false));
     try {
       RoaringBitmap docs = new RoaringBitmap();
       BlockDocIdIterator matches =

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -23,6 +24,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Consent;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Refusal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.RowPrinter;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ScratchDirectory;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
@@ -91,7 +93,7 @@ public final class SqlCommand implements Callable<Integer> {
     Statement statement = new Statement(text);
     RunningTable table =
         new RunningTable(controller.connect(), statement.table(), PinotRelease.running());
-    TableDefinition definition = LiveSegments.definitionOf(table);
+    TableDefinition definition = LiveSegments.definitionOf(table, terminal);
     Change change = statement.bind(definition);
     ConfigChecks.requireRunnable(definition, terminal);
     RowForm form = new RowForm(definition.asOfNow());
@@ -122,7 +124,16 @@ public final class SqlCommand implements Callable<Integer> {
                                 "This statement ran at "
                                     + at
                                     + ", so nothing is changed. --again runs it once more.")
-                        .orElseGet(() -> write(live, repair, work)));
+                        .orElseGet(
+                            () ->
+                                write(
+                                    live,
+                                    repair,
+                                    work,
+                                    () ->
+                                        whereClauses(table, change, keys).stream()
+                                            .mapToLong(table::count)
+                                            .sum())));
               }
             }
           }
@@ -130,29 +141,33 @@ public final class SqlCommand implements Callable<Integer> {
         });
   }
 
-  private long preview(RunningTable table, RowForm form, Change change, @Nullable KeyList keys) {
-    String inPartition = "";
-    if (partition != null) {
-      inPartition =
-          table.layout().segments(each -> each.partition() == partition).stream()
-              .map(each -> RunningTable.literal(each.name()))
-              .collect(Collectors.joining(", ", "$segmentName IN (", ")"));
-      if (!LiveSegments.newestIn(table.layout()).containsKey(partition)) {
-        throw new Mistake("the table has no partition " + partition);
-      }
+  /** No row meets two of them. */
+  private List<String> whereClauses(RunningTable table, Change change, @Nullable KeyList keys) {
+    if (partition != null && !LiveSegments.newestIn(table.layout()).containsKey(partition)) {
+      throw new Mistake("the table has no partition " + partition);
     }
+    String inPartition =
+        partition == null
+            ? ""
+            : table.layout().segments(each -> each.partition() == partition).stream()
+                .map(each -> RunningTable.literal(each.name()))
+                .collect(Collectors.joining(", ", "$segmentName IN (", ")"));
+    return (keys == null ? List.of("") : keys.conditions())
+        .stream()
+            .map(
+                someKeys ->
+                    Stream.of("$docId >= 0", change.condition(), someKeys, inPartition)
+                        .filter(part -> !part.isEmpty())
+                        .collect(Collectors.joining(") AND (", "WHERE (", ")")))
+            .toList();
+  }
+
+  private long preview(RunningTable table, RowForm form, Change change, @Nullable KeyList keys) {
     List<String> columns = form.table.shownColumns();
     List<JsonNode> sample = new ArrayList<>();
     long matches = 0;
-    for (String someKeys : keys == null ? List.of("") : keys.conditions()) {
-      String where =
-          Stream.of("$docId >= 0", change.condition(), someKeys, inPartition)
-              .filter(part -> !part.isEmpty())
-              .collect(Collectors.joining(") AND (", "WHERE (", ")"));
-      matches +=
-          table.select(false, "COUNT(*)", where + " LIMIT 1").stream()
-              .mapToLong(row -> row.path(0).asLong())
-              .sum();
+    for (String where : whereClauses(table, change, keys)) {
+      matches += table.count(where);
       if (sample.size() < Math.min(matches, SAMPLE_ROWS)) {
         sample.addAll(
             table.select(
@@ -175,12 +190,23 @@ public final class SqlCommand implements Callable<Integer> {
     return matches;
   }
 
-  private String write(LiveTable live, Repair repair, String work) {
+  private String write(LiveTable live, Repair repair, String work, LongSupplier visibleMatches) {
     repair.read(meant(live.table.layout()));
     List<SegmentRef> stored = meant(live.pause());
     repair.read(stored);
     Job job = live.book(work).job(stored);
     BatchResult result = repair.run(job);
+    long found = result.tally().get(ChangeWork.MATCHES);
+    long visible = job.done().isEmpty() ? visibleMatches.getAsLong() : found;
+    if (visible != found) {
+      throw new Refusal(
+          "a query finds "
+              + Text.count(visible, "row")
+              + ", and the segments have "
+              + Text.count(found)
+              + " keys that match, so nothing was written. A key may have two rows after"
+              + " metadataTTL, or have lost its tombstone to a compaction task");
+    }
     if (repair.rewrites.rows() > 0) {
       live.requireKit();
       repair.rewrites.applyTo(live);

@@ -114,7 +114,7 @@ public final class RestoreCommand implements Callable<Integer> {
       throw new Mistake("give either --to TIME, or --undo DIR alone");
     }
     RunningTable table = new RunningTable(controller.connect(), name, PinotRelease.running());
-    TableDefinition definition = LiveSegments.definitionOf(table);
+    TableDefinition definition = LiveSegments.definitionOf(table, terminal);
     if (definition.isDedup() || !definition.runsOnKit()) {
       throw new Mistake("restore is for upsert tables on the kit's manager");
     }
@@ -135,6 +135,9 @@ public final class RestoreCommand implements Callable<Integer> {
         NextSettings.instantOf(to)
             .orElseThrow(
                 () -> new Mistake("--to takes a time with its zone, such as 2026-03-01T06:00:00Z"));
+    if (time.isAfter(Instant.now())) {
+      throw new Mistake("--to names a time that has not come yet");
+    }
     requireCondition(definition);
     String work = Job.idOf(time.toString(), String.valueOf(skip));
     RowForm form = new RowForm(definition.asOfNow());
@@ -165,7 +168,10 @@ public final class RestoreCommand implements Callable<Integer> {
         new SavedState(
             save != null ? save : Path.of("before-restore-" + table.nameWithType() + "-" + work));
     try (LiveTable live = new LiveTable(table, definition, form, workshop, VERB)) {
-      if (saved.isWhole() && !live.hold.isKept() && !live.book(work).hasBegun()) {
+      if (live.hold.isKept() && !live.hold.isKeptFor(work)) {
+        throw new Refusal(
+            "another restore of this table has not finished; run that again, or undo it");
+      } else if (saved.isWhole() && !live.book(work).hasBegun()) {
         throw new Mistake(saved + " holds an earlier state; name another folder with --save");
       }
       live.requireKit();

@@ -55,7 +55,7 @@ final class RestorePoint {
   }
 
   private static long createdAt(Layout.Segment segment) {
-    return segment.record().getCreationTime();
+    return Math.max(segment.record().getCreationTime(), segment.record().getPushTime());
   }
 
   private static boolean wasUploaded(Layout.Segment segment) {

@@ -68,7 +68,7 @@ final class Rollback implements Selection, KeyWork {
     try (Rewrites changes = new Rewrites(form, workshop, stored.copies())) {
       rewrites = changes;
       BatchResult result = new Batch(form, workshop, stored).run(job, true, () -> this);
-      live.hold.keep();
+      live.hold.keep(work);
       changes.applyTo(live);
       live.add(work, job, result.segments(), BuiltSegment::files);
       return result.tally().get(Tally.CHANGED_KEYS) + result.tally().get(Tally.NEW_KEYS);
@@ -91,6 +91,7 @@ final class Rollback implements Selection, KeyWork {
     if (holder != null && !stays(holder.copy().segment)) {
       changes.replaceHolder(holder, rowsOf(key, target));
     } else if (target != null && !target.is(holder)) {
+      output.hides(key);
       rowsOf(key, target).forEach(output::add);
     }
     if (holder == null || target == null || !Arrays.deepEquals(holder.values(), target.values())) {

@@ -38,8 +38,7 @@ final class Verdicts {
         "Make the settings and jars the same, and reset the consuming segment."),
     SEVERAL_PARTITIONS(
         "keys in more than one partition",
-        "Partition the topic by the primary key. Delete each key from its wrong partition, or"
-            + " rebuild the table."),
+        "Partition the topic by the primary key. Mend each key as docs/repairs.md says."),
     TWO_ROWS(
         "keys with two visible rows", "Restart the server. If they stay, see docs/failures.md."),
     ROWS_DIFFER(

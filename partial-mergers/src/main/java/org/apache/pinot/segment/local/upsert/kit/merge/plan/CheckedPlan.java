@@ -18,6 +18,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.rules.RuleChoice;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Table;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Need;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
+import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
 import org.apache.pinot.segment.local.upsert.merger.PartialUpsertMerger;
@@ -34,6 +35,7 @@ public final class CheckedPlan extends MergePlan {
   private final boolean merges;
 
   private final boolean usesKitSettings;
+  private final boolean hasEventIds;
   private final Optional<Duration> maxTimeAhead;
   private final Description description;
   private final List<SettingProblem> warnings;
@@ -48,6 +50,7 @@ public final class CheckedPlan extends MergePlan {
     this.binder = binder;
     this.description = description;
     usesKitSettings = !settings.mergeKeys().isEmpty();
+    hasEventIds = settings.has(Setting.EVENT_ID);
     maxTimeAhead = settings.maxTimeAhead;
     warnings = problems.warnings();
   }
@@ -128,6 +131,10 @@ public final class CheckedPlan extends MergePlan {
   public Correction correction(
       Schema schema, Map<String, Expression> assignments, ToIntFunction<String> arrayCapacity) {
     return binder.correction(schema, assignments, arrayCapacity);
+  }
+
+  public boolean hasEventIds() {
+    return hasEventIds;
   }
 
   /** Whether an event that is merged a second time can change its row again. */
