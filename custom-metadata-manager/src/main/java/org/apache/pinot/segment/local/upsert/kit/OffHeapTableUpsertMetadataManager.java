@@ -1,11 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit;
 
+import com.google.common.collect.Collections2;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -13,6 +15,7 @@ import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.BasePartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.BaseTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
+import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.config.TableSettings;
@@ -22,6 +25,7 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.pinot.BaseConfigs;
 import org.apache.pinot.segment.local.upsert.kit.pinot.Handover;
 import org.apache.pinot.segment.local.upsert.kit.pinot.LivePlans;
@@ -99,7 +103,11 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
         schema,
         (config, columns) -> {
           super.init(server, BaseConfigs.forChanges(config), columns, tableDataManager, throttlers);
-          TableSettings settings = TableSettings.of(config, columns, server);
+          TableSettings settings =
+              TableSettings.of(
+                  config,
+                  columns,
+                  KeySettings.withSeedOfImages(server, _context.getTableIndexDir()));
           start(
               settings,
               new LivePlans(
@@ -157,6 +165,11 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
         settings.keys().layout.describe(),
         plan.fingerprint(),
         plan.describe());
+  }
+
+  /** Empty if the table has not started. */
+  public Optional<IndexImages> images() {
+    return Optional.ofNullable(shared).map(table -> table.images);
   }
 
   public TableStats stats() {
@@ -263,6 +276,12 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
   public synchronized void stop() {
     stopped = true;
     partitions.values().forEach(BasePartitionUpsertMetadataManager::stop);
+    if (shared != null) {
+      Objects.requireNonNull(watch)
+          .leaveImages(
+              shared.images,
+              Collections2.transform(partitions.values(), each -> each.partition().lifecycle));
+    }
   }
 
   @Override

@@ -30,6 +30,7 @@ final class BenchTable implements AutoCloseable {
 
   private final Workload workload;
   private final EmbeddedTableDataManager server;
+  private final SegmentCatalog catalog = new SegmentCatalog();
   private final SegmentFactory factory;
   private final boolean upserts;
   private @Nullable ConsumingSegment lastConsuming;
@@ -75,9 +76,7 @@ final class BenchTable implements AutoCloseable {
     upserts = manager != Manager.NO_UPSERT;
     settings.accept(requireNonNull(config.getUpsertConfig()));
     factory = new SegmentFactory(config, schema, Fixture.directoryOf(workload));
-    server =
-        new EmbeddedTableDataManager(
-            factory, new PinotConfiguration(serverSettings), new SegmentCatalog());
+    server = new EmbeddedTableDataManager(factory, new PinotConfiguration(serverSettings), catalog);
   }
 
   /** Stock sets a gauge for every record, which costs less without one. */
@@ -152,6 +151,16 @@ final class BenchTable implements AutoCloseable {
   void replace(ConsumingSegment consumed, ImmutableSegment sealed) {
     manager().replaceSegment(sealed, consumed.getSegment());
     consumed.offload();
+  }
+
+  /** Tells the cluster of a segment. */
+  void list(ImmutableSegment segment) {
+    catalog.list(
+        segment.getSegmentName(), Fixture.START_TIME, segment.getSegmentMetadata().getTotalDocs());
+  }
+
+  void stopAsPlanned() {
+    server.stopAsPlanned();
   }
 
   @Override

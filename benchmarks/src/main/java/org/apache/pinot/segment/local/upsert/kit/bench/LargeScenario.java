@@ -35,14 +35,17 @@ final class LargeScenario {
     IntStream.range(0, segmentCount).forEach(fixture::build);
   }
 
+  List<ImmutableSegment> open() {
+    return IntStream.range(0, segmentCount).mapToObj(fixture::open).toList();
+  }
+
   void run(Manager manager) throws IOException {
     // On another table first, so that compiled code does not count as the index's memory.
     try (BenchTable table = new BenchTable(workload, manager)) {
       table.manager().addSegment(fixture.open(0));
     }
     try (BenchTable table = new BenchTable(workload, manager)) {
-      List<ImmutableSegment> segments =
-          IntStream.range(0, segmentCount).mapToObj(fixture::open).toList();
+      List<ImmutableSegment> segments = open();
       load(table, segments);
       RecordStream stream = new RecordStream(table, workload, Integer.MAX_VALUE);
       new SplittableRandom(1)

@@ -14,6 +14,7 @@ public final class Report {
       List.of(
           "records",
           "segments",
+          "restart",
           "queries",
           "rules",
           "ids",
@@ -45,6 +46,7 @@ public final class Report {
       switch (part) {
         case "records" -> report.records();
         case "segments" -> report.segments();
+        case "restart" -> report.restart();
         case "queries" -> report.queries();
         case "rules" -> report.rules();
         case "ids" -> report.ids();
@@ -121,6 +123,20 @@ public final class Report {
     }
   }
 
+  private void restart() throws IOException, InterruptedException {
+    build(Workload.LONG, Workload.UUID_TEXT);
+    for (int round = 0; round < ROUNDS; round++) {
+      for (Workload workload : List.of(Workload.LONG, Workload.UUID_TEXT)) {
+        for (Manager manager : LAYOUTS) {
+          if (manager != Manager.STOCK) {
+            scenario(Scenario.STOP, workload, manager, HEAP_GIGABYTES);
+          }
+          scenario(Scenario.RESTART, workload, manager, HEAP_GIGABYTES);
+        }
+      }
+    }
+  }
+
   private void queries() throws IOException, InterruptedException {
     for (int round = 0; round < ROUNDS; round++) {
       for (String segments : listed("segments", "50,500,5000")) {
@@ -189,7 +205,10 @@ public final class Report {
       Workload workload = Workload.valueOf(name);
       Forks.scenario(Scenario.BUILD_LARGE, workload, Manager.STOCK, HEAP_GIGABYTES);
       for (String manager : listed("managers", "KIT,COMPACT")) {
-        scenario(Scenario.LARGE, workload, Manager.valueOf(manager), 2);
+        for (Scenario scenario :
+            List.of(Scenario.LARGE, Scenario.STOP_LARGE, Scenario.RESTART_LARGE)) {
+          scenario(scenario, workload, Manager.valueOf(manager), 2);
+        }
       }
     }
   }

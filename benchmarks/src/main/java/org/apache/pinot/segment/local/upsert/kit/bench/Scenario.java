@@ -12,6 +12,10 @@ public enum Scenario {
   COMMIT,
   COMMIT_COMPACTED,
   LOAD_SUPERSEDED,
+  STOP,
+  RESTART,
+  STOP_LARGE,
+  RESTART_LARGE,
   PEER,
   DEDUP,
   DEDUP_WITH_TTL,
@@ -40,11 +44,20 @@ public enum Scenario {
     switch (this) {
       case BUILD -> Fixture.segmentsOf(workload);
       case LOAD -> segments.loadAndDrop();
+
       case PRELOAD -> segments.preload();
       case TWO_THREADS -> segments.loadOnTwoThreads();
       case BESIDE_LOAD -> segments.consumeBesideLoad();
       case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
       case LOAD_SUPERSEDED -> segments.loadSuperseded();
+      case STOP, RESTART ->
+          RestartScenario.run(workload, manager, BenchTable::openSegments, this == STOP);
+      case STOP_LARGE, RESTART_LARGE ->
+          RestartScenario.run(
+              workload,
+              manager,
+              table -> new LargeScenario(workload, MULTIPLE).open(),
+              this == STOP_LARGE);
       case PEER -> new RocksDbPeer(workload).run();
       case DEDUP, DEDUP_WITH_TTL ->
           new DedupScenario(workload, manager, this == DEDUP_WITH_TTL).run();

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.config;
 
+import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyEncoder;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
@@ -77,6 +78,11 @@ public final class IndexLayout implements IndexKind {
   public long estimateCompactBytes(long keys, long consumingKeys, int keyBytes) {
     return (long) (keys * CompactKeyIndex.bytesPerKey(hasCounter))
         + estimateBytes(Math.min(keys, consumingKeys), keyBytes);
+  }
+
+  /** Equal for two layouts whose slots mean the same. */
+  List<?> identity() {
+    return List.of(compact, fingerprintBits, form, comparison, hasCounter);
   }
 
   public String describe() {

@@ -2,8 +2,11 @@ package org.apache.pinot.segment.local.upsert.kit.config;
 
 import com.google.common.primitives.Ints;
 import java.io.File;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.expiry.FutureLimit;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.index.CompactKeyIndex;
@@ -11,10 +14,13 @@ import org.apache.pinot.segment.local.upsert.kit.index.ComparisonForm;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Problems;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Settings;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
+import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.ReadLimits;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.MoveListener;
+import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
 /** How a table of either kind keeps its keys: the {@code index.} and {@code ttl.} settings. */
@@ -70,7 +76,37 @@ public final class KeySettings {
             Ints.constrainToRange(bits, 1, CompactKeyIndex.FINGERPRINT_BITS));
   }
 
-  /** A new seed each time, so that no set of keys collides everywhere. Only tests name one. */
+  /** The server's settings, with the seed of the table's images if it has any. */
+  public static PinotConfiguration withSeedOfImages(PinotConfiguration server, File tableDataDir) {
+    PinotConfiguration seeded = server.clone();
+    IndexImages.seedIn(tableDataDir).ifPresent(seed -> seeded.setProperty(SERVER_SEED, seed));
+    return seeded;
+  }
+
+  /** Takes what else of the table's config decides which rows are valid. */
+  public IndexImages imagesIn(File tableDataDir, Schema schema, List<?> deciding) {
+    Stream<String> named =
+        Stream.of(
+                columns.key().stream(),
+                columns.comparison().stream(),
+                Stream.ofNullable(columns.delete()))
+            .flatMap(names -> names);
+    List<?> fit =
+        List.of(
+            KitVersion.get(),
+            PinotRelease.running(),
+            layout.identity(),
+            columns.hashFunction(),
+            columns.key(),
+            columns.comparison(),
+            named
+                .map(name -> schema.getFieldSpecFor(name).toJsonObject())
+                .collect(Collectors.toList()),
+            deciding);
+    return new IndexImages(tableDataDir, columns.keyHash().seed(), fit.toString());
+  }
+
+  /** A new seed for each index that is built, so that no set of keys collides everywhere. */
   public static KeyHash newKeyHash(PinotConfiguration server) {
     return new KeyHash(server.getProperty(SERVER_SEED, ThreadLocalRandom.current().nextLong()));
   }

@@ -2,13 +2,17 @@ package org.apache.pinot.segment.local.upsert.kit.dedup;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.dedup.BaseTableDedupMetadataManager;
 import org.apache.pinot.segment.local.dedup.PartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
+import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.dedup.policy.DedupPartition;
@@ -17,6 +21,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
@@ -43,6 +48,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   // Set once the table has started.
   private @Nullable IntFunction<OffHeapPartitionDedupMetadataManager> partitions;
   private @Nullable TableStats stats;
+  private @Nullable IndexImages images;
   private Runnable withdrawWaits = () -> {};
 
   private boolean stopped;
@@ -71,20 +77,28 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
         schema,
         (config, columns) -> {
           super.init(instanceConfig, config, columns, server, throttlers);
-          start(new DedupSettings(config, columns, caps), watching);
+          start(
+              new DedupSettings(
+                  config, columns, KeySettings.withSeedOfImages(caps, _context.getTableIndexDir())),
+              watching);
         });
   }
 
   private void start(DedupSettings settings, TableWatch watching) {
     MemoryBudget budget = settings.keys.newBudget(_context.getTableIndexDir());
 
+    IndexImages folder =
+        settings.keys.imagesIn(
+            _context.getTableIndexDir(), _context.getSchema(), List.of("dedup", settings.ttl));
+    images = folder;
     partitions =
         id ->
             new OffHeapPartitionDedupMetadataManager(
                 id,
                 _context,
                 watching.assignment,
-                (view, file) -> new DedupPartition(settings, budget, view, listeners, file));
+                (view, file) ->
+                    new DedupPartition(settings, budget, folder, view, listeners, file));
     EventCounters counters = new EventCounters(true);
     listeners.add(counters);
     stats =
@@ -100,12 +114,18 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   }
 
   private long sum(ToLongFunction<Partition> count) {
+    return lifecycles().stream().mapToLong(count).sum();
+  }
+
+  private List<Partition> lifecycles() {
     return _partitionMetadataManagerMap.values().stream()
-        .mapToLong(
-            each ->
-                count.applyAsLong(
-                    ((OffHeapPartitionDedupMetadataManager) each).partition().lifecycle))
-        .sum();
+        .map(each -> ((OffHeapPartitionDedupMetadataManager) each).partition().lifecycle)
+        .collect(Collectors.toList());
+  }
+
+  /** Empty if the table has not started. */
+  public Optional<IndexImages> images() {
+    return Optional.ofNullable(images);
   }
 
   public TableStats stats() {
@@ -135,6 +155,9 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   public synchronized void stop() {
     stopped = true;
     super.stop();
+    if (images != null) {
+      Objects.requireNonNull(watch).leaveImages(images, lifecycles());
+    }
   }
 
   @Override

@@ -56,7 +56,7 @@ public final class ForgottenRivals {
     }
   }
 
-  boolean isDue() {
+  public boolean isDue() {
     unproven.keySet().removeIf(segment -> !segment.isReadable());
     return !unproven.isEmpty();
   }

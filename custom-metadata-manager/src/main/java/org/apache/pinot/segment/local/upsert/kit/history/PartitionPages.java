@@ -54,7 +54,7 @@ public final class PartitionPages {
   /** Finds the pages among the docs of a segment that is loading. Outside the lock. */
   public void load(TrackedSegment loading, ImmutableRoaringBitmap docs) {
     IndexSegment segment = loading.segment();
-    String column = stateColumn.get().filter(name -> holdsBytes(segment, name)).orElse(null);
+    String column = stateColumnOf(segment).orElse(null);
     if (column == null) {
       return;
     }
@@ -98,6 +98,10 @@ public final class PartitionPages {
             }
           });
     }
+  }
+
+  public Optional<String> stateColumnOf(IndexSegment segment) {
+    return stateColumn.get().filter(name -> holdsBytes(segment, name));
   }
 
   private static boolean holdsBytes(IndexSegment segment, String column) {

@@ -1,5 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 
 /** A shard's keys and comparison values of varying length, each behind its length, end to end. */
@@ -73,5 +76,17 @@ final class Blobs {
 
   void release() {
     region.release();
+  }
+
+  void writeTo(ImageOutput image) throws IOException {
+    image.writeRegion(region);
+    image.writeInt(end);
+    image.writeInt(wasted);
+  }
+
+  void readFrom(ImageInput image) throws IOException {
+    image.readRegion(region);
+    end = image.readInt();
+    wasted = image.readInt();
   }
 }

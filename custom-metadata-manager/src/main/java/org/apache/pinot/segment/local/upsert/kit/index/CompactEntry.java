@@ -78,7 +78,10 @@ final class CompactEntry implements IndexEntry {
         return;
       }
       long location = table.locationAt(shard, at);
-      if (table.blocks.isLive(number) && (location == confirmed || owner.mayHold(location, key))) {
+      if (owner.withdraws(location)) {
+        table.relocate(shard, at, 0);
+      } else if (table.blocks.isLive(number)
+          && (location == confirmed || owner.mayHold(location, key))) {
         confirmed = location;
         slot = at;
         return;

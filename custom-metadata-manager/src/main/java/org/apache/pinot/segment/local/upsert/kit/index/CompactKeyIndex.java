@@ -1,11 +1,15 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 
@@ -134,6 +138,18 @@ public final class CompactKeyIndex implements KeyIndex {
     return table.trim();
   }
 
+  @Override
+  public void writeTo(ImageOutput image) throws IOException {
+    wholeKeys.writeTo(image);
+    table.writeTo(image);
+  }
+
+  @Override
+  public Runnable readFrom(ImageInput image) throws IOException {
+    List<Runnable> parts = List.of(wholeKeys.readFrom(image), table.readFrom(image));
+    return () -> parts.forEach(Runnable::run);
+  }
+
   private void moveToTable(IndexEntry whole) {
     long fingerprint = table.fingerprintOf(wholeKeys.hashOf(whole, hash));
     table.reserve(table.shardOf(fingerprint), fingerprint);
@@ -203,6 +219,11 @@ public final class CompactKeyIndex implements KeyIndex {
     @Override
     public boolean isLive(long location) {
       return owner.isLive(location);
+    }
+
+    @Override
+    public boolean withdraws(long location) {
+      return owner.withdraws(location);
     }
 
     @Override

@@ -1,7 +1,10 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
 import com.google.common.primitives.Ints;
+import java.io.IOException;
 import java.util.function.IntPredicate;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 import org.apache.pinot.segment.local.upsert.kit.memory.Region;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
@@ -10,7 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
  * The fingerprints that share their first {@code depth} bits, in order, with gaps. A slot's word is
  * the fingerprint above the number of a location's block. The last slot is always empty.
  */
-final class CompactShard {
+final class CompactShard implements ImagedShard {
   static final long NUMBER_MASK = (1L << LocationBlocks.NUMBER_BITS) - 1;
 
   private static final long LIVE_BITS = NUMBER_MASK - LocationBlocks.DEAD;
@@ -135,5 +138,28 @@ final class CompactShard {
   /** Fills this empty shard from a run of the source's slots, leaving out those marked as dead. */
   void fill(CompactShard source, int from, int to) {
     size = slots.fill(source.slots, from, to, LIVE_BITS, ~NUMBER_MASK, depth, homes);
+  }
+
+  @Override
+  public int depth() {
+    return depth;
+  }
+
+  @Override
+  public void writeTo(ImageOutput image) throws IOException {
+    slots.writeTo(image);
+    image.writeBoolean(isLoose);
+    image.writeInt(homes);
+    image.writeInt(limit);
+    image.writeInt(size);
+  }
+
+  @Override
+  public void readFrom(ImageInput image) throws IOException {
+    slots.readFrom(image);
+    isLoose = image.readBoolean();
+    homes = image.readInt();
+    limit = image.readInt();
+    size = image.readInt();
   }
 }

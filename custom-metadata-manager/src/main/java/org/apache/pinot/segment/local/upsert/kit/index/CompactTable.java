@@ -1,7 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 
@@ -169,6 +173,24 @@ final class CompactTable {
     directory.replace(fingerprint, old.depth, shards);
     size += Arrays.stream(shards).mapToInt(CompactShard::size).sum() - old.size();
     changes++;
+  }
+
+  void writeTo(ImageOutput image) throws IOException {
+    image.writeLong(size);
+    blocks.writeTo(image);
+    directory.writeTo(image);
+  }
+
+  /** See {@link KeyIndex#readFrom}. */
+  Runnable readFrom(ImageInput image) throws IOException {
+    long entries = image.readLong();
+    List<Runnable> parts =
+        List.of(blocks.readFrom(image), directory.readFrom(image, this::newShard));
+    return () -> {
+      parts.forEach(Runnable::run);
+      size = entries;
+      changes++;
+    };
   }
 
   private boolean shouldSplit(CompactShard shard, int entries) {

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,8 @@ import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 
@@ -102,6 +105,29 @@ public final class ExactKeyIndex implements KeyIndex {
     };
   }
 
+  @Override
+  public void writeTo(ImageOutput image) throws IOException {
+    image.writeLong(size);
+    for (ShardDirectory<Shard> directory : directories) {
+      directory.writeTo(image);
+    }
+  }
+
+  @Override
+  public Runnable readFrom(ImageInput image) throws IOException {
+    long entries = image.readLong();
+    List<Runnable> parts = new ArrayList<>();
+    for (ShardDirectory<Shard> directory : directories) {
+      SlotFormat format = directory.shardOf(0).format;
+      parts.add(directory.readFrom(image, depth -> new Shard(format, depth, pool)));
+    }
+    return () -> {
+      parts.forEach(Runnable::run);
+      size = entries;
+      shifts++;
+    };
+  }
+
   /** The hash of the key that a walk of this index is visiting. */
   long hashOf(IndexEntry visited, KeyHash hash) {
     Handle entry = (Handle) visited;
@@ -140,6 +166,9 @@ public final class ExactKeyIndex implements KeyIndex {
     private void find() {
       shard = directoryOf(key).shardOf(key.hash());
       slot = shard.find(key);
+      if (slot >= 0 && owner.withdraws(shard.locationAt(slot))) {
+        shard.slots.setLong(slot, SlotFormat.LOCATION, Shard.DEAD);
+      }
       shiftsSeen = shifts;
     }
 

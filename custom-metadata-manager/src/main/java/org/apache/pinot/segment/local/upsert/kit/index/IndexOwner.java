@@ -34,6 +34,14 @@ public interface IndexOwner {
    */
   boolean isLive(long location);
 
+  /**
+   * Hears that a lookup has met a live entry, and says whether that is to be discarded unseen. The
+   * owner then enters its row again later.
+   */
+  default boolean withdraws(long location) {
+    return false;
+  }
+
   /** While the index holds no more than this, it need ask about no entry. */
   long liveEntries();
 

@@ -1,10 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 
 /**
@@ -48,6 +51,15 @@ public interface KeyIndex {
 
   /** Starts to give that memory back, in steps as {@link #shed} takes them. */
   BooleanSupplier trim();
+
+  /** The index must not change until the image is finished. */
+  void writeTo(ImageOutput image) throws IOException;
+
+  /**
+   * For an empty index with the same layout and seed as the one written. It stays empty until the
+   * result is run, which is for when the image has proved whole.
+   */
+  Runnable readFrom(ImageInput image) throws IOException;
 
   /** Whether a walk would give back much, given how many entries are live. */
   default boolean isWorthScanning(long liveEntries) {

@@ -3,6 +3,9 @@ package org.apache.pinot.segment.local.upsert.kit.index;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.IOException;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
 
 /**
@@ -77,5 +80,32 @@ final class LocationBlocks {
         free.add(number);
       }
     }
+  }
+
+  /** A free number has the start 0, which no block has. */
+  void writeTo(ImageOutput image) throws IOException {
+    image.writeInt(starts.size());
+    for (int number = DEAD + 1; number < starts.size(); number++) {
+      long start = starts.getLong(number);
+      image.writeLong(numbers.get(start >>> OFFSET_BITS) == number ? start : 0);
+    }
+  }
+
+  /** See {@link KeyIndex#readFrom}. */
+  Runnable readFrom(ImageInput image) throws IOException {
+    long[] read = new long[image.readInt() - DEAD - 1];
+    for (int i = 0; i < read.length; i++) {
+      read[i] = image.readLong();
+    }
+    return () -> {
+      for (long start : read) {
+        if (start == 0) {
+          free.add(starts.size());
+        } else {
+          numbers.put(start >>> OFFSET_BITS, starts.size());
+        }
+        starts.add(start);
+      }
+    };
   }
 }

@@ -5,9 +5,12 @@ import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.KEY_OFF
 import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.LOCATION;
 import static org.apache.pinot.segment.local.upsert.kit.index.SlotFormat.SECOND_KEY_WORD;
 
+import java.io.IOException;
 import java.util.Arrays;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyForm;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 import org.apache.pinot.segment.local.upsert.kit.memory.PagePool;
 import org.apache.pinot.segment.local.upsert.kit.memory.Prefetcher;
 import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
@@ -16,14 +19,14 @@ import org.apache.pinot.segment.local.upsert.kit.memory.SlotArray;
  * The keys whose hashes share their first {@code depth} bits, in hash order with gaps. Probes do
  * not wrap: the last slot is always empty.
  */
-final class Shard {
+final class Shard implements ImagedShard {
   private static final int OVERFLOW_SLOTS = 48;
 
   /** No offset. A comparison value that happens to equal it is merely read from its row. */
   private static final long DROPPED = Long.MIN_VALUE + 1;
 
   /** A location that is never live. Every live one has some of {@link #LIVE_BITS}. */
-  private static final long DEAD = 1;
+  static final long DEAD = 1;
 
   private static final long LIVE_BITS = -1L << Character.SIZE;
 
@@ -207,5 +210,30 @@ final class Shard {
   void release() {
     slots.release();
     blobs.release();
+  }
+
+  @Override
+  public int depth() {
+    return depth;
+  }
+
+  @Override
+  public void writeTo(ImageOutput image) throws IOException {
+    slots.writeTo(image);
+    blobs.writeTo(image);
+    image.writeBoolean(isLoose);
+    image.writeInt(homes);
+    image.writeInt(limit);
+    image.writeInt(size);
+  }
+
+  @Override
+  public void readFrom(ImageInput image) throws IOException {
+    slots.readFrom(image);
+    blobs.readFrom(image);
+    isLoose = image.readBoolean();
+    homes = image.readInt();
+    limit = image.readInt();
+    size = image.readInt();
   }
 }

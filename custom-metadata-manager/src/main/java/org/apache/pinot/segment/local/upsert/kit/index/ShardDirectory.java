@@ -1,9 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit.index;
 
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntFunction;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageInput;
+import org.apache.pinot.segment.local.upsert.kit.memory.ImageOutput;
 
 /** Finds a hash's shard by its first bits, as in extendible hashing. */
-final class ShardDirectory<S> {
+final class ShardDirectory<S extends ImagedShard> {
   private S[] shards;
   private int depth;
 
@@ -45,5 +49,32 @@ final class ShardDirectory<S> {
   /** The first hash of the shard after one of this depth; 0 after the last. */
   static long nextHash(long firstHash, int shardDepth) {
     return firstHash + 2 * (1L << (Long.SIZE - 1 - shardDepth));
+  }
+
+  void writeTo(ImageOutput image) throws IOException {
+    image.writeByte(depth);
+    for (int position = 0;
+        position < shards.length;
+        position += 1 << (depth - shards[position].depth())) {
+      image.writeByte(shards[position].depth());
+      shards[position].writeTo(image);
+    }
+  }
+
+  /** Gives what puts the image's shards in the place of these. */
+  Runnable readFrom(ImageInput image, IntFunction<S> ofDepth) throws IOException {
+    int deepest = image.readByte();
+    S[] read = Arrays.copyOf(shards, 1 << deepest);
+    for (int position = 0; position < read.length; ) {
+      S shard = ofDepth.apply(image.readByte());
+      shard.readFrom(image);
+      int end = position + (1 << (deepest - shard.depth()));
+      Arrays.fill(read, position, end, shard);
+      position = end;
+    }
+    return () -> {
+      shards = read;
+      depth = deepest;
+    };
   }
 }

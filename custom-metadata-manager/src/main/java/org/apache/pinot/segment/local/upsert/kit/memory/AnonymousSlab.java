@@ -22,13 +22,15 @@ final class AnonymousSlab extends Slab {
 
   private final MemoryBudget budget;
   private final BooleanSupplier wantsHugePages;
+  private final BooleanSupplier isFilling;
   private final long block;
   private final long start;
   private long paidBytes;
   private boolean isFreed;
 
-  AnonymousSlab(MemoryBudget budget, BooleanSupplier wantsHugePages) {
+  AnonymousSlab(MemoryBudget budget, BooleanSupplier wantsHugePages, BooleanSupplier isFilling) {
     this.budget = budget;
+    this.isFilling = isFilling;
     this.wantsHugePages = wantsHugePages;
     try {
       block = UNSAFE.allocateMemory(BYTES + HUGE_PAGE_BYTES);
@@ -58,7 +60,12 @@ final class AnonymousSlab extends Slab {
         && wantsHugePages.getAsBoolean()
         && budget.tryTake(ahead + HUGE_PAGE_BYTES - paidBytes)) {
       paidBytes = ahead + HUGE_PAGE_BYTES;
-      BACKGROUND.execute(() -> prepare(start + ahead));
+      if (isFilling.getAsBoolean()) {
+        // The background thread would come too late.
+        NativeMemory.advise(start + ahead, HUGE_PAGE_BYTES, MAdviseFlag.MADV_HUGEPAGE);
+      } else {
+        BACKGROUND.execute(() -> prepare(start + ahead));
+      }
     }
     return start + offset;
   }

@@ -24,6 +24,7 @@ public final class PagePool implements AutoCloseable {
   private final MemoryBudget budget;
   private final List<Slab> slabs = new ArrayList<>();
   private boolean closed;
+  private boolean isFilling;
 
   /** The slab that is being emptied, which gives out no page. */
   private @Nullable Slab draining;
@@ -34,6 +35,11 @@ public final class PagePool implements AutoCloseable {
 
   public Region newRegion() {
     return new Region(this);
+  }
+
+  /** For a time in which pages are taken as fast as they come, and no event waits. */
+  public void setFilling(boolean filling) {
+    isFilling = filling;
   }
 
   Page take() {
@@ -80,7 +86,10 @@ public final class PagePool implements AutoCloseable {
   private Page cut(boolean spilled) {
     Slab slab = partlyCut(spilled);
     if (slab == null) {
-      slab = spilled ? FileSlab.create(budget) : new AnonymousSlab(budget, this::isLarge);
+      slab =
+          spilled
+              ? FileSlab.create(budget)
+              : new AnonymousSlab(budget, this::isLarge, () -> isFilling);
       slabs.add(slab);
     }
     return slab.cut();

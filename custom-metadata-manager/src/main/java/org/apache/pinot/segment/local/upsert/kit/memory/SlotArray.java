@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.memory;
 import static com.google.common.base.Preconditions.checkArgument;
 import static org.apache.pinot.segment.spi.memory.unsafe.Unsafer.UNSAFE;
 
+import java.io.IOException;
 import java.util.Objects;
 
 /**
@@ -212,5 +213,17 @@ public final class SlotArray {
   long addressOf(int slot) {
     int page = pageOf(slot);
     return region.addressOfPage(page) + (long) (slot - page * slotsPerPage) * slotBytes;
+  }
+
+  public void writeTo(ImageOutput image) throws IOException {
+    image.writeRegion(region);
+    image.writeInt(length);
+    image.writeInt(used);
+  }
+
+  public void readFrom(ImageInput image) throws IOException {
+    image.readRegion(region);
+    length = image.readInt();
+    used = image.readInt();
   }
 }

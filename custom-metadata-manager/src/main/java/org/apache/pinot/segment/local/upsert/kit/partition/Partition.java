@@ -27,6 +27,7 @@ public final class Partition {
   private final SegmentJobs jobs;
   private final Attendance attendance;
   private final TablePolicy policy;
+  private final PartitionImage image;
   private final SegmentChanges changes;
   private final EventGate gate;
 
@@ -40,13 +41,15 @@ public final class Partition {
       SegmentJobs jobs,
       Attendance attendance,
       TablePolicy policy,
+      IndexImages images,
       boolean eventsWait) {
     this.store = store;
     this.server = server;
     this.jobs = jobs;
     this.attendance = attendance;
     this.policy = policy;
-    changes = new SegmentChanges(store, attendance, policy);
+    image = new PartitionImage(store, server, policy, images);
+    changes = new SegmentChanges(store, attendance, policy, image);
     gate = new EventGate(store, server, attendance, eventsWait);
   }
 
@@ -54,6 +57,8 @@ public final class Partition {
   public Intake consume(MutableSegment segment) {
     long created = policy.loader().creationTimeOf(segment);
     try {
+      image.read();
+      image.forgetDropped();
       return new Intake(
           store, server, gate, store.call(() -> store.register(segment, created, null)));
     } catch (CancellationException shutdown) {
@@ -78,6 +83,8 @@ public final class Partition {
     String name = segment.getSegmentName();
     store.unlessStopped(
         () -> {
+          image.read();
+          image.forgetDropped();
           removeReplaced();
           // No row may lose to one that has been deleted.
           attendance.forgetDropped();
@@ -93,7 +100,7 @@ public final class Partition {
     if (segment instanceof ImmutableSegmentImpl) {
       changes.load((ImmutableSegmentImpl) segment, old, preloading, showing);
     } else {
-      showing.execute(() -> changes.loadNothing(old));
+      showing.execute(() -> changes.loadNothing(segment, old));
     }
     if (old != null) {
       replaced.add(old);
@@ -151,6 +158,7 @@ public final class Partition {
   public void checkpoint(Runnable work) {
     store.unlessStopped(
         () -> {
+          image.forgetDropped();
           removeReplaced();
           work.run();
         });
@@ -165,6 +173,11 @@ public final class Partition {
     return gate.awaitedCount();
   }
 
+  /** How many segments have come without their rows' being read, by an image. */
+  public int restoredSegments() {
+    return image.restoredSegments();
+  }
+
   /** See {@link Invariants}. */
   public void checkInvariants() {
     Invariants.check(store);
@@ -175,6 +188,10 @@ public final class Partition {
     store.stop();
     gate.wake();
     jobs.awaitRunning();
+  }
+
+  void writeImage(long deadlineNanos) {
+    image.write(deadlineNanos);
   }
 
   public void close() {

@@ -3,9 +3,11 @@ package org.apache.pinot.segment.local.upsert.kit.partition;
 import com.google.common.collect.Iterables;
 import java.util.concurrent.Executor;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.store.ImagedSegment;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Retirement;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.jspecify.annotations.Nullable;
 
 /** Loads and removes a partition's segments. Each method runs as a job on that segment's name. */
@@ -13,10 +15,12 @@ final class SegmentChanges {
   private final KeyStore store;
   private final Attendance attendance;
   private final TablePolicy policy;
+  private final PartitionImage image;
   private final SegmentLoader loader;
   private final Retirement retirement;
 
-  SegmentChanges(KeyStore store, Attendance attendance, TablePolicy policy) {
+  SegmentChanges(KeyStore store, Attendance attendance, TablePolicy policy, PartitionImage image) {
+    this.image = image;
     this.store = store;
     this.attendance = attendance;
     this.policy = policy;
@@ -35,9 +39,24 @@ final class SegmentChanges {
       @Nullable TrackedSegment old,
       boolean preloading,
       Executor showing) {
-    SegmentLoader.Load load = plan(segment, old, preloading);
-    long created = loader.creationTimeOf(segment);
-    TrackedSegment loading = store.call(() -> store.register(segment, created, old));
+    ImagedSegment imaged = image.claim(segment);
+    SegmentLoader.Load load;
+    TrackedSegment loading;
+    try {
+      load = imaged != null ? loader.restore(segment, imaged) : plan(segment, old, preloading);
+      long created = loader.creationTimeOf(segment);
+      loading =
+          store.call(
+              () ->
+                  imaged != null
+                      ? store.image.register(segment, created, imaged)
+                      : store.register(segment, created, old));
+    } catch (RuntimeException | Error e) {
+      if (imaged != null) {
+        image.abandon(imaged);
+      }
+      throw e;
+    }
     try {
       load.enterRows(loading);
     } catch (RuntimeException | Error e) {
@@ -63,7 +82,8 @@ final class SegmentChanges {
   }
 
   /** A segment without rows has come, which Pinot gives no bitmaps. */
-  void loadNothing(@Nullable TrackedSegment old) {
+  void loadNothing(ImmutableSegment empty, @Nullable TrackedSegment old) {
+    image.claim(empty);
     store.run(() -> dismiss(old));
   }
 

@@ -1,6 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
+import java.util.Optional;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
+import org.apache.pinot.segment.local.upsert.kit.store.ImagedSegment;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,14 @@ public interface SegmentLoader {
 
   /** A segment that is new to the partition, or back from being away. */
   Load add(ImmutableSegmentImpl segment, @Nullable TrackedSegment away, boolean preloading);
+
+  /** A segment whose keys an image has put into the index. */
+  Load restore(ImmutableSegmentImpl segment, ImagedSegment imaged);
+
+  /** The column in which a load of the segment would look for pages. */
+  default Optional<String> stateColumnOf(IndexSegment segment) {
+    return Optional.empty();
+  }
 
   /** The sealed form of a consuming segment, as this replica or another has built it. */
   Load commit(ImmutableSegmentImpl segment, TrackedSegment consumed);

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
+import java.util.function.LongConsumer;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,14 @@ public interface TablePolicy {
 
   /** Under the store's lock, in one step with the segment's going. */
   void forget(TrackedSegment gone);
+
+  /** After a stop: whether the index and the bitmaps are all that a start would need. */
+  default boolean isFitForImage() {
+    return true;
+  }
+
+  /** After a stop, under the lock: visits the rows that only provisional ones outrank. */
+  void forEachHeldBack(LongConsumer visitor);
 
   /** A segment has come or gone. This call alone is outside any job. */
   default void afterChange() {}

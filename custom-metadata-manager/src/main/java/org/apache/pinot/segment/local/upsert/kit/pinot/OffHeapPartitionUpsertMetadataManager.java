@@ -324,8 +324,16 @@ public final class OffHeapPartitionUpsertMetadataManager
     }
 
     @Override
-    public void attachBitmaps(ImmutableSegmentImpl segment, MutableRoaringBitmap validDocs) {
-      giveBitmaps(segment, validDocs, getQueryableDocIds(segment, validDocs));
+    public void attachBitmaps(
+        ImmutableSegmentImpl segment,
+        MutableRoaringBitmap validDocs,
+        @Nullable MutableRoaringBitmap tombstones) {
+      giveBitmaps(
+          segment,
+          validDocs,
+          tombstones == null || _deleteRecordColumn == null
+              ? getQueryableDocIds(segment, validDocs)
+              : MutableRoaringBitmap.andNot(validDocs, tombstones));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -118,7 +117,7 @@ public final class TableAssignment {
       return List.of();
     }
     Set<String> servers =
-        states.getOrDefault(Iterables.getLast(segments).getSegmentName(), Map.of()).keySet();
+        states.getOrDefault(segments.get(segments.size() - 1).getSegmentName(), Map.of()).keySet();
     // A disabled table is on no server, and has not moved.
     return servers.contains(helix.getInstanceName()) ? List.of() : List.copyOf(servers);
   }

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.pinot;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BiFunction;
@@ -10,6 +11,8 @@ import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.Chore;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
+import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,7 @@ public final class TableWatch {
   private final BiFunction<TableConfig, Schema, List<SettingProblem>> check;
   private final Chore looking = new Chore(THREAD, this::lookAgainAndAgain);
 
+  private final Chore deletingImages;
   private volatile long versionSeen;
   private volatile int addedPartitions;
   private @Nullable Pair<TableConfig, Schema> lastChecked;
@@ -55,6 +59,9 @@ public final class TableWatch {
             () -> mistakes().size(),
             () -> addedPartitions);
     looking.runWithin(EVERY_MS);
+    deletingImages =
+        new Chore(THREAD, () -> IndexImages.deleteUnusedBeside(server.getTableDataDir()));
+    deletingImages.runWithin(IndexImages.TIME_TO_USE.toMillis());
   }
 
   private void lookAgainAndAgain() {
@@ -101,8 +108,18 @@ public final class TableWatch {
     return mistakes;
   }
 
+  /** At the table's stop, which is the server's unless the table has been deleted. */
+  public void leaveImages(IndexImages images, Collection<Partition> stopped) {
+    if (server.isDeleted()) {
+      images.delete();
+    } else {
+      images.write(stopped, IndexImages.deadlineOf(server.getHelixManager()));
+    }
+  }
+
   public void close() {
     gauges.close();
+    deletingImages.end();
     looking.end();
     if (server.isDeleted()) {
       records.delete();

@@ -56,8 +56,7 @@ public final class Invariants {
         segment.name,
         segment.keyCount(),
         holders);
-    MutableRoaringBitmap valid =
-        segment.segment().getValidDocIds() == null ? holders : segment.validDocs().copy(true);
+    MutableRoaringBitmap valid = segment.hasValidDocs() ? segment.validDocs().copy(true) : holders;
     checkState(
         segment.hasUnindexedRows() ? valid.contains(holders) : valid.equals(holders),
         "Segment %s has the valid rows %s, and the index points to %s",

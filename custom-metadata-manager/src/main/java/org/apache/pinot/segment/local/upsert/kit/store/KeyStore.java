@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * the consumer gets in between.
  */
 public final class KeyStore {
+  public final StoreImage image;
+
   private final ReentrantLock lock = new ReentrantLock(true);
   private final SegmentRegistry segments = new SegmentRegistry();
   private final IndexedColumns columns;
@@ -55,7 +57,8 @@ public final class KeyStore {
     this.listener = listener;
     pool = new PagePool(budget);
     index = kind.newIndex(pool, segments);
-    reclaimer = new Reclaimer(this, index, pool);
+    reclaimer = new Reclaimer(this, segments, index, pool);
+    image = new StoreImage(this, segments, index, pool, reclaimer);
   }
 
   /** Runs under the lock; ends the calling job with a CancellationException after a stop. */
@@ -222,7 +225,9 @@ public final class KeyStore {
     reclaimer.walk(
         entry -> {
           cursor.entry = entry;
-          visitor.accept(cursor);
+          if (cursor.holder() != null) {
+            visitor.accept(cursor);
+          }
         });
   }
 
@@ -236,16 +241,21 @@ public final class KeyStore {
 
   /** Needs no lock. */
   public long keyCount() {
-    return segments.liveEntries();
+    return segments.keyCount();
   }
 
   /** Numbers a segment. It is provisional: consuming, or loading until {@link #seal}. */
   public TrackedSegment register(
       IndexSegment segment, long creationTime, @Nullable TrackedSegment replaces) {
+    return register(segments.nextNumber(), segment, creationTime, replaces);
+  }
+
+  TrackedSegment register(
+      int number, IndexSegment segment, long creationTime, @Nullable TrackedSegment replaces) {
     assert lock.isHeldByCurrentThread();
     TrackedSegment tracked =
         new TrackedSegment(
-            segments.nextNumber(),
+            number,
             segment,
             creationTime,
             new SegmentColumns(segment, columns, creationTime, readLimits),

@@ -5,6 +5,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pinot.segment.local.upsert.kit.index.IndexEntry;
+import org.apache.pinot.segment.local.upsert.kit.index.IndexOwner;
 import org.apache.pinot.segment.local.upsert.kit.index.KeyIndex;
 import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
@@ -19,12 +20,14 @@ final class Reclaimer {
   private static final long QUIET_MILLIS = 2000;
 
   private final KeyStore store;
+  private final IndexOwner owner;
   private final KeyIndex index;
   private final PagePool pool;
   private final AtomicBoolean queued = new AtomicBoolean();
   private final AtomicBoolean trimIsDue = new AtomicBoolean();
 
-  Reclaimer(KeyStore store, KeyIndex index, PagePool pool) {
+  Reclaimer(KeyStore store, IndexOwner owner, KeyIndex index, PagePool pool) {
+    this.owner = owner;
     this.store = store;
     this.index = index;
     this.pool = pool;
@@ -33,7 +36,7 @@ final class Reclaimer {
   /** Walks in the background once a quarter of the entries belong to segments now gone. */
   void startIfWorthwhile() {
     if (!store.isStopped()
-        && index.isWorthScanning(store.keyCount())
+        && index.isWorthScanning(owner.liveEntries())
         && queued.compareAndSet(false, true)) {
       BackgroundThread.later(
           0,

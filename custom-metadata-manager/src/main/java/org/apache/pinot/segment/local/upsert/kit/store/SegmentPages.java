@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import java.util.Optional;
 import org.apache.pinot.segment.local.upsert.kit.memory.WordTable;
 import org.apache.pinot.segment.local.upsert.kit.merge.state.StateHead;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,10 @@ public final class SegmentPages {
   /** Names the column that has the rows' states. */
   public void readFrom(String column) {
     stateColumn = column;
+  }
+
+  public Optional<String> stateColumn() {
+    return Optional.ofNullable(stateColumn);
   }
 
   public boolean hasStates() {

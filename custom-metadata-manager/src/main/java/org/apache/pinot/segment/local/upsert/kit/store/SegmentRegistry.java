@@ -26,11 +26,42 @@ final class SegmentRegistry implements IndexOwner {
   private final Map<IndexSegment, TrackedSegment> readable = new ConcurrentHashMap<>();
   private final AtomicLong keys = new AtomicLong();
   private final EncodedKey storedKey = new EncodedKey();
+
+  /** The segments of an image that have not come yet, by number. Their entries are live. */
+  private final Int2ObjectOpenHashMap<ImagedSegment> expected = new Int2ObjectOpenHashMap<>();
+
+  private volatile long expectedKeys;
   private int lastNumber;
 
   int nextNumber() {
     lastNumber = Math.incrementExact(lastNumber);
     return lastNumber;
+  }
+
+  void expect(List<ImagedSegment> imaged, int lastUsedNumber) {
+    imaged.forEach(each -> expected.put(each.number, each));
+    expectedKeys = imaged.stream().mapToLong(each -> each.keys).sum();
+    lastNumber = lastUsedNumber;
+  }
+
+  void expectNoLonger(ImagedSegment imaged) {
+    expected.remove(imaged.number);
+    countExpected(-imaged.keys);
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the lock's holder writes.
+  private void countExpected(long more) {
+    expectedKeys += more;
+  }
+
+  void count(TrackedSegment tracked, long more) {
+    tracked.keys += more;
+    keys.addAndGet(more);
+  }
+
+  /** Needs no lock. */
+  long keyCount() {
+    return keys.get();
   }
 
   void add(TrackedSegment tracked) {
@@ -91,13 +122,25 @@ final class SegmentRegistry implements IndexOwner {
 
   @Override
   public boolean isLive(long location) {
-    return at(location) != null;
+    return at(location) != null || expected.containsKey(Location.segmentNumber(location));
+  }
+
+  @Override
+  public boolean withdraws(long location) {
+    ImagedSegment imaged =
+        expected.isEmpty() ? null : expected.get(Location.segmentNumber(location));
+    if (imaged != null) {
+      imaged.toEnter.add(Location.docId(location));
+      imaged.keys--;
+      countExpected(-1);
+    }
+    return imaged != null;
   }
 
   /** Needs no lock. */
   @Override
   public long liveEntries() {
-    return keys.get();
+    return keys.get() + expectedKeys;
   }
 
   @Override

@@ -127,6 +127,11 @@ public final class TrackedSegment {
     return Objects.requireNonNull(columns, "The segment has gone");
   }
 
+  /** False for a segment of a dedup table. */
+  boolean hasValidDocs() {
+    return validDocs != null;
+  }
+
   public ValidDocs validDocs() {
     return Objects.requireNonNull(validDocs, "The segment has gone");
   }

@@ -114,6 +114,10 @@ public final class ValidDocs {
     return !pages.isEmpty();
   }
 
+  MutableRoaringBitmap unreleasedPages() {
+    return pages.clone();
+  }
+
   /** The pages that are valid although they hold no key. */
   public MutableRoaringBitmap keptPages() {
     return kept.getMutableRoaringBitmap();

@@ -1,6 +1,8 @@
 package org.apache.pinot.segment.local.upsert.kit.upsert;
 
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.expiry.ForgottenRivals;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Watermark;
@@ -8,6 +10,7 @@ import org.apache.pinot.segment.local.upsert.kit.history.PartitionPages;
 import org.apache.pinot.segment.local.upsert.kit.partition.SegmentLoader;
 import org.apache.pinot.segment.local.upsert.kit.segment.FinalRows;
 import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.local.upsert.kit.store.ImagedSegment;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
@@ -66,13 +69,44 @@ final class UpsertLoads implements SegmentLoader {
             && table.columns.highestIn(segment) < watermark.keysExpireBelow()
             && (away == null || store.call(away::keyCount) == 0);
     return hasExpired
-        ? load(segment, snapshot, TrackedSegment::noteUnindexedRows)
+        ? load(segment, snapshot, null, TrackedSegment::noteUnindexedRows)
         : load(
             segment,
             loading -> {
               pages.load(loading, snapshot);
               rows.enter(loading, snapshot, null);
             });
+  }
+
+  /** The rows that enter held their keys, so none of them is suspect. */
+  @Override
+  public Load restore(ImmutableSegmentImpl segment, ImagedSegment imaged) {
+    return load(
+        segment,
+        imaged.valid,
+        imaged.tombstones,
+        loading -> {
+          pages.load(loading, imaged.pages);
+          if (!imaged.toEnter.isEmpty()) {
+            rows.enter(loading, imaged.toEnter, null);
+          }
+        });
+  }
+
+  @Override
+  public Optional<String> stateColumnOf(IndexSegment segment) {
+    return pages.stateColumnOf(segment);
+  }
+
+  void forEachHeldBack(LongConsumer visitor) {
+    validRows.forEachHeldBack(store, visitor);
+  }
+
+  /**
+   * A count of segments would be too high for good once one was deleted while the server was down.
+   */
+  boolean isFitForImage() {
+    return !rivals.isDue() && !table.ttls.countsSegments;
   }
 
   /** Its rows are events, which never look for expired keys, so none of them is suspect. */
@@ -146,14 +180,16 @@ final class UpsertLoads implements SegmentLoader {
   }
 
   private Load load(ImmutableSegmentImpl segment, Consumer<TrackedSegment> enter) {
-    return load(segment, new MutableRoaringBitmap(), enter);
+    return load(segment, new MutableRoaringBitmap(), null, enter);
   }
 
   private Load load(
       ImmutableSegmentImpl segment,
       MutableRoaringBitmap validAtFirst,
+      @Nullable MutableRoaringBitmap tombstones,
       Consumer<TrackedSegment> enter) {
-    host.attachBitmaps(segment, validAtFirst);
+    boolean isFromImage = tombstones != null;
+    host.attachBitmaps(segment, validAtFirst, tombstones);
     return new Load() {
       @Override
       public void enterRows(TrackedSegment loading) {
@@ -163,7 +199,7 @@ final class UpsertLoads implements SegmentLoader {
       @Override
       public void complete(TrackedSegment sealed) {
         // The snapshot of a segment that was not indexed is as it was.
-        if (!sealed.hasUnindexedRows()) {
+        if (isFromImage || !sealed.hasUnindexedRows()) {
           validRows.markChanged(sealed);
         }
       }

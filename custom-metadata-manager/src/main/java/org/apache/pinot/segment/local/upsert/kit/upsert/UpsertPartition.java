@@ -101,7 +101,9 @@ public final class UpsertPartition {
                   .forEach(UpsertEvents::reportDropped);
               consumers.removeIf(events -> events.intake.target == gone);
             });
-    lifecycle = new Partition(store, server, jobs, attendance, policy, table.readsStoredRows());
+    lifecycle =
+        new Partition(
+            store, server, jobs, attendance, policy, table.images, table.readsStoredRows());
     RowJournal journal = new RowJournal();
     views = new PartitionViews(store, validRows, journal, table.columns, server);
     EventEntry entry = new EventEntry(table, ranking, counts, host, store, journal);

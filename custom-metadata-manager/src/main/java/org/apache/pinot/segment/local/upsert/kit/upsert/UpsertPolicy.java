@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Checkpoints;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
@@ -102,6 +103,16 @@ final class UpsertPolicy implements TablePolicy {
   @Override
   public void forget(TrackedSegment gone) {
     forget.accept(gone);
+  }
+
+  @Override
+  public boolean isFitForImage() {
+    return loads.isFitForImage();
+  }
+
+  @Override
+  public void forEachHeldBack(LongConsumer visitor) {
+    loads.forEachHeldBack(visitor);
   }
 
   @Override

@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.StateLayout;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.unapplied.UnappliedEvents;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -42,6 +43,7 @@ public final class UpsertTable {
 
   final List<EventListener> listeners;
   public final UnappliedEvents unapplied;
+  public final IndexImages images;
 
   /** By partition. */
   final Map<Integer, KeyProbe> probes = new ConcurrentHashMap<>();
@@ -70,6 +72,11 @@ public final class UpsertTable {
         context.isSnapshotEnabled()
             && context.getTableConfig().getTableType() == TableType.REALTIME;
     dropsLateEvents = context.isDropOutOfOrderRecord();
+    images =
+        keys.imagesIn(
+            context.getTableIndexDir(),
+            context.getSchema(),
+            List.of(context.getUpsertMode(), ttls.ofKeys, ttls.ofTombstones, takesSnapshots));
     unapplied =
         new UnappliedEvents(context.getTableIndexDir().toPath(), creationTime, this::hasErased);
   }

@@ -201,7 +201,7 @@ public final class EmbeddedTable implements AutoCloseable {
 
   /** Restarts with the same table config; see {@link #restart(List, TableConfig)}. */
   public void restart(List<String> order) {
-    restart(order, server.segments().tableConfig(), () -> {});
+    restart(order, server.segments().tableConfig(), false, () -> {});
   }
 
   /**
@@ -213,13 +213,17 @@ public final class EmbeddedTable implements AutoCloseable {
    *     {@link #updateConfig}, it also holds for the uncommitted events.
    */
   public void restart(List<String> order, TableConfig config) {
-    restart(order, config, catalog::forgetKitRecords);
+    restart(order, config, false, catalog::forgetKitRecords);
   }
 
-  void restart(List<String> order, TableConfig config, Runnable whileDown) {
+  void restart(List<String> order, TableConfig config, boolean isPlanned, Runnable whileDown) {
     pendingCommits.forEach(PendingCommit::finish);
     consumer.rewindTo(0);
-    server.close();
+    if (isPlanned) {
+      server.stopAsPlanned();
+    } else {
+      server.close();
+    }
     whileDown.run();
     SegmentFactory old = server.segments();
     server =

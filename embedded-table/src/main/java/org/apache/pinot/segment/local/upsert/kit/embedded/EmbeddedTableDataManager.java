@@ -37,6 +37,8 @@ import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.TableUpsertMetadataManagerFactory;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.dedup.OffHeapTableDedupMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.utils.SegmentLocks;
 import org.apache.pinot.segment.local.utils.SegmentReloadSemaphore;
@@ -319,6 +321,11 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
         });
   }
 
+  void forget(String name) {
+    catalog.remove(name);
+    deepStore.remove(name);
+  }
+
   List<SegmentDataManager> acquireConsumingSegments() {
     List<SegmentDataManager> held = new ArrayList<>();
     for (SegmentDataManager segment : _segmentDataManagerMap.values()) {
@@ -445,8 +452,19 @@ public final class EmbeddedTableDataManager extends RealtimeTableDataManager
     }
   }
 
+  /** Stops as a server does when it is asked to: the kit leaves an image of its index. */
+  public void stopAsPlanned() {
+    shutDown();
+  }
+
+  /** Leaves no image, so the next start builds the index from the segments. */
   @Override
   public void close() {
+    if (_tableUpsertMetadataManager instanceof OffHeapTableUpsertMetadataManager upserts) {
+      upserts.images().ifPresent(IndexImages::doWithout);
+    } else if (getTableDedupMetadataManager() instanceof OffHeapTableDedupMetadataManager dedup) {
+      dedup.images().ifPresent(IndexImages::doWithout);
+    }
     shutDown();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -69,7 +70,25 @@ public final class Mishaps {
 
   /** As {@link EmbeddedTable#restart(List)}, with something done while the server is down. */
   public void restart(List<String> order, Runnable whileDown) {
-    table.restart(order, table.server().segments().tableConfig(), whileDown);
+    table.restart(order, table.server().segments().tableConfig(), false, whileDown);
+  }
+
+  /** The same after a clean stop, which leaves an image of the index, and with this config. */
+  public void restartAsPlanned(List<String> order, TableConfig config, Runnable whileDown) {
+    table.restart(order, config, true, whileDown);
+  }
+
+  /** For the time in which the server is down: the cluster deletes a finished segment. */
+  public void dropUnseen(String segment) {
+    table.server().forget(segment);
+  }
+
+  /** For the time in which the server is down: the cluster gets a segment, or new rows for one. */
+  public void uploadUnseen(
+      String name, List<? extends Map<String, ?>> events, long creationTimeMs) {
+    EmbeddedTableDataManager down = table.server();
+    down.publish(
+        name, down.segments().build(name, events, creationTimeMs), creationTimeMs, record -> {});
   }
 
   /** Shows each segment to this action before the upsert manager loads it, so as to damage it. */

@@ -52,6 +52,11 @@ public final class SegmentCatalog {
     return metadata;
   }
 
+  /** Records a finished segment whose files are on the server already. */
+  public void list(String name, long creationTimeMs, long rows) {
+    put(recordOf(name, creationTimeMs, rows));
+  }
+
   /** Records that a consuming segment was committed as it stands. */
   synchronized void announce(ConsumingSegment segment) {
     SegmentZKMetadata metadata = recordOf(segment.getSegmentName(), segment.creationTimeMs(), 0);

@@ -18,6 +18,10 @@ public final class KeyHash {
     ofBytes = Hashing.komihash5_0(seed);
   }
 
+  public long seed() {
+    return seed;
+  }
+
   public void word(long word, EncodedKey out) {
     out.set(KeyForm.WORD, HashCommon.murmurHash3(word ^ seed), 0);
   }

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
@@ -32,6 +35,7 @@ import org.apache.pinot.segment.local.upsert.kit.embedded.IngestResult;
 import org.apache.pinot.segment.local.upsert.kit.embedded.Mishaps;
 import org.apache.pinot.segment.local.upsert.kit.inprocess.PlainTable.Change;
 import org.apache.pinot.segment.local.upsert.kit.memory.IndexMemoryError;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.data.readers.GenericRow;
@@ -58,6 +62,17 @@ final class Simulation implements AutoCloseable {
   private final List<String> trace = new ArrayList<>();
   private PendingCommit pending;
   private int sequence;
+  private byte[] earlierImage;
+  private int restoredSegments;
+
+  /** What a start finds. */
+  private enum Image {
+    NONE,
+    FRESH,
+    STALE,
+    DAMAGED,
+    HALF_WRITTEN
+  }
 
   Simulation(int seed, Path directory) {
     random = new Random(new SplittableRandom(seed).nextLong());
@@ -248,20 +263,51 @@ final class Simulation implements AutoCloseable {
     needReset.clear();
     model.rewindTo(0);
     judge.expectRivalsOfMissingRows();
+    Image image =
+        drawn.chance(3) ? Image.FRESH : Image.values()[random.nextInt(Image.values().length)];
+    Runnable whileDown =
+        () -> {
+          if (loss == 1) {
+            FileUtils.deleteQuietly(data.resolve(lost).toFile());
+          }
+          Failable.run(() -> spoil(image));
+        };
     step(
         "restart "
             + order
-            + (loss == 1 ? " without " + lost : loss == 2 ? " on an empty disk" : ""),
+            + (loss == 1 ? " without " + lost : loss == 2 ? " on an empty disk" : "")
+            + ", image: "
+            + image,
         spoilt,
         () -> {
           if (loss == 2) {
             mishaps.restartWithoutDataDirectory(order);
+          } else if (image == Image.NONE) {
+            mishaps.restart(order, whileDown);
           } else {
-            mishaps.restart(
-                order,
-                loss == 1 ? () -> FileUtils.deleteQuietly(data.resolve(lost).toFile()) : () -> {});
+            mishaps.restartAsPlanned(order, drawn.definition.kit(), whileDown);
           }
         });
+    restoredSegments += TestTable.lifecycleOf(table).restoredSegments();
+  }
+
+  private void spoil(Image kind) throws IOException {
+    for (File file :
+        ArrayUtils.nullToEmpty(
+            data.resolve(IndexImages.FOLDER).toFile().listFiles(), File[].class)) {
+      byte[] fresh = Files.readAllBytes(file.toPath());
+      byte[] left = kind == Image.STALE && earlierImage != null ? earlierImage : fresh.clone();
+      int at = (int) (random.nextDouble() * random.nextDouble() * left.length);
+      if (kind == Image.DAMAGED) {
+        left[at] ^= 1;
+      }
+      Files.write(file.toPath(), kind == Image.HALF_WRITTEN ? Arrays.copyOf(left, at) : left);
+      earlierImage = fresh;
+    }
+  }
+
+  int restoredSegments() {
+    return restoredSegments;
   }
 
   /** Says whether the step went through. Only a spoilt one may fail. */

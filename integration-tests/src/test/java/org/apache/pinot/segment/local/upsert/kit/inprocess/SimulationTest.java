@@ -18,6 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SimulationTest {
   private static final Map<Boolean, Long> KEYS_BY_JUDGED = new HashMap<>();
 
+  private static int restoredSegments;
+
   static IntStream seeds() {
     int first = Integer.getInteger("firstSeed", 0);
     return IntStream.range(first, first + Integer.getInteger("seeds", 48));
@@ -28,6 +30,7 @@ class SimulationTest {
   void theTableHoldsTheModelsRowsAfterEveryStep(int seed, @TempDir Path directory) {
     try (Simulation simulation = new Simulation(seed, directory)) {
       simulation.run(Integer.getInteger("steps", 24));
+      restoredSegments += simulation.restoredSegments();
       simulation.countByJudged().forEach((judged, n) -> KEYS_BY_JUDGED.merge(judged, n, Long::sum));
     }
   }
@@ -41,6 +44,7 @@ class SimulationTest {
     // A few seeds that are run again to find a fault are no sample.
     if (seeds().count() >= 24) {
       assertThat(judged).isGreaterThanOrEqualTo(all * 9 / 10);
+      assertThat(restoredSegments).as("segments that came by an image").isGreaterThan(24);
     }
   }
 

@@ -8,6 +8,7 @@ import org.apache.pinot.segment.local.upsert.kit.expiry.DedupWatermark;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
 import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.partition.Intake;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
@@ -27,6 +28,7 @@ public final class DedupPartition {
   public DedupPartition(
       DedupSettings settings,
       MemoryBudget budget,
+      IndexImages images,
       PinotServer server,
       List<EventListener> listeners,
       File watermarkFile) {
@@ -36,7 +38,8 @@ public final class DedupPartition {
     DedupWatermark watermark =
         new DedupWatermark(settings.ttl, settings.keys.futureLimit, watermarkFile);
     policy = new DedupPolicy(store, jobs, settings, server, attendance, watermark);
-    lifecycle = new Partition(store, server, jobs, attendance, policy, /* eventsWait= */ true);
+    lifecycle =
+        new Partition(store, server, jobs, attendance, policy, images, /* eventsWait= */ true);
     newEvents = intake -> new DedupEvents(intake, store, settings, watermark, listeners);
   }
 

@@ -3,6 +3,8 @@ package org.apache.pinot.segment.local.upsert.kit.dedup.policy;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.config.DedupSettings;
 import org.apache.pinot.segment.local.upsert.kit.expiry.DedupWatermark;
@@ -14,6 +16,8 @@ import org.apache.pinot.segment.local.upsert.kit.partition.SegmentLoader;
 import org.apache.pinot.segment.local.upsert.kit.partition.TablePolicy;
 import org.apache.pinot.segment.local.upsert.kit.segment.IndexedColumns;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
+import org.apache.pinot.segment.local.upsert.kit.segment.SegmentRows;
+import org.apache.pinot.segment.local.upsert.kit.store.ImagedSegment;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyCursor;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
@@ -23,6 +27,7 @@ import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,29 +81,37 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
   @Override
   public Load add(ImmutableSegmentImpl segment, @Nullable TrackedSegment away, boolean preloading) {
     store.run(store::expectManyKeys);
-    return load(segment, 0);
+    return load(segment, SegmentRows.allDocs(segment), 0);
+  }
+
+  @Override
+  public Load restore(ImmutableSegmentImpl segment, ImagedSegment imaged) {
+    return load(segment, imaged.toEnter, 0);
   }
 
   /** The times of the duplicates that were dropped count too, if they were the same everywhere. */
   @Override
   public Load commit(ImmutableSegmentImpl segment, TrackedSegment consumed) {
     boolean keepsItsTimes = settings.ttl > 0 && attendance.isCommittedAsItIs(consumed);
-    return load(segment, keepsItsTimes ? store.call(() -> watermark.of(consumed)) : 0);
+    return load(
+        segment,
+        SegmentRows.allDocs(segment),
+        keepsItsTimes ? store.call(() -> watermark.of(consumed)) : 0);
   }
 
   @Override
   public Load refresh(ImmutableSegmentImpl segment, TrackedSegment old) {
-    return load(segment, 0);
+    return load(segment, SegmentRows.allDocs(segment), 0);
   }
 
-  private Load load(IndexSegment segment, double timeOfDuplicates) {
+  private Load load(IndexSegment segment, MutableRoaringBitmap docs, double timeOfDuplicates) {
     double counted =
         settings.ttl > 0 ? settings.keys.futureLimit.highestIn(segment, columns, server) : 0;
     return new Load() {
       @Override
       public void enterRows(TrackedSegment loading) {
-        if (!hasExpired(segment)) {
-          RowWalk.overAll(store, loading, (key, batch, row) -> enter(key, batch, row, loading));
+        if (!docs.isEmpty() && !hasExpired(segment)) {
+          RowWalk.over(store, loading, docs, (key, batch, row) -> enter(key, batch, row, loading));
         }
       }
 
@@ -132,6 +145,16 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
   @Override
   public void forget(TrackedSegment gone) {
     watermark.forget(gone);
+  }
+
+  /** A rebuild enters every row, so one too many does no harm. */
+  @Override
+  public void forEachHeldBack(LongConsumer visitor) {
+    for (TrackedSegment provisional : store.segments(TrackedSegment::isProvisional)) {
+      IntStream.range(0, provisional.previous.docs())
+          .mapToLong(provisional.previous::get)
+          .forEach(visitor);
+    }
   }
 
   void expireKeys() {
