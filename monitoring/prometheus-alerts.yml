@@ -1,3 +1,4 @@
+# docs/alerts.md says what to do for each.
 groups:
   - name: pinot-upsert-kit
     rules:

@@ -14,6 +14,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.apply.ApplyCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.backfill.BackfillCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.backfill.SparkSide;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.CheckCommand;
+import org.apache.pinot.segment.local.upsert.kit.cli.init.InitCommand;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.ExitCode;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Fault;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
@@ -39,7 +40,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "upsert-kit",
     description =
-        "Tries out, checks, loads, changes, repairs and verifies Pinot upsert and dedup tables.",
+        "Makes, tries out, checks, loads, changes, repairs and verifies Pinot upsert and dedup"
+            + " tables.",
     mixinStandardHelpOptions = true,
     versionProvider = UpsertKit.Version.class,
     scope = CommandLine.ScopeType.INHERIT,
@@ -87,6 +89,7 @@ public final class UpsertKit {
   private static int run(Terminal terminal, @Nullable SparkSide spark, String[] args) {
     CommandLine command =
         new CommandLine(new UpsertKit())
+            .addSubcommand(new InitCommand(terminal))
             .addSubcommand(new ReplayCommand(terminal))
             .addSubcommand(new CheckCommand(terminal))
             .addSubcommand(new PlanCommand(terminal))

@@ -11,15 +11,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.UpsertConfig;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -32,6 +37,7 @@ class DocsTest {
   private static final Pattern CONFIG_WORD =
       Pattern.compile("\"(upsertConfig|metadataManager\\w+)\"\\s*:");
   private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
+  private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)");
   private static final String COMMAND = "$ ./upsert-kit ";
   private static final String SETTINGS = "metadataManagerConfigs";
 
@@ -44,13 +50,19 @@ class DocsTest {
     }
   }
 
-  private static Stream<Block> blocks() throws IOException {
-    List<Path> pages = new ArrayList<>(List.of(Tool.ROOT.resolve("README.md")));
-    try (Stream<Path> docs = Files.list(Tool.ROOT.resolve("docs"))) {
-      docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
+  private static List<Path> pages() throws IOException {
+    Path root = Tool.ROOT.toAbsolutePath().normalize();
+    try (Stream<Path> docs = Files.list(root.resolve("docs"))) {
+      return Stream.concat(
+              Stream.of(root.resolve("README.md")),
+              docs.filter(page -> page.toString().endsWith(".md")).sorted())
+          .toList();
     }
+  }
+
+  private static Stream<Block> blocks() throws IOException {
     List<Block> blocks = new ArrayList<>();
-    for (Path page : pages) {
+    for (Path page : pages()) {
       String text = Files.readString(page).replace("\r\n", "\n");
       Matcher block = BLOCK.matcher(text);
       while (block.find()) {
@@ -170,5 +182,48 @@ class DocsTest {
     if (!settings.isEmpty()) {
       table.upsert.set(SETTINGS, settings);
     }
+  }
+
+  @Test
+  void everyLinkLeadsToAFileOrAHeadingAndEveryPageIsInOneOfTheFiveParts() throws IOException {
+    Set<Path> listed = new HashSet<>();
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages()) {
+      for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+        Path target =
+            link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)).normalize();
+        if (!Files.exists(target)
+            || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
+          broken.add(page.getFileName() + ": " + link.group());
+        }
+        if (page.getFileName()
+            .toString()
+            .matches("(README|start|model|operate|reference|develop)\\.md")) {
+          listed.add(target);
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+    assertThat(listed).containsAll(pages().subList(1, pages().size()));
+  }
+
+  private static List<String> anchorsOf(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
+        .toList();
+  }
+
+  @Test
+  void everyAlertHasItsRemedy() throws IOException {
+    List<String> alerts =
+        Pattern.compile("alert: (\\w+)")
+            .matcher(Files.readString(Tool.ROOT.resolve("monitoring/prometheus-alerts.yml")))
+            .results()
+            .map(alert -> "| `" + alert.group(1) + "` |")
+            .toList();
+
+    assertThat(Tool.ROOT.resolve("docs/alerts.md")).content().contains(alerts);
   }
 }

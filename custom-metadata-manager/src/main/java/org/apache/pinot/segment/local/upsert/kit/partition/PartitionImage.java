@@ -1,5 +1,4 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
-import org.apache.pinot.segment.spi.V1Constants;
 
 import java.io.File;
 import java.io.IOException;
@@ -24,6 +23,7 @@ import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentMetadata;
+import org.apache.pinot.segment.spi.V1Constants;
 import org.apache.pinot.segment.spi.store.SegmentDirectoryPaths;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -109,12 +109,15 @@ final class PartitionImage {
                       policy.loader().creationTimeOf(segment),
                       policy.loader().stateColumnOf(segment)));
     } finally {
-      if (fits) {
-        restored.incrementAndGet();
-      } else {
+      if (!fits) {
         abandon(imaged);
       }
     }
+    restored.addAndGet(fits ? 1 : 0);
+    LOGGER.info(
+        "Segment {} is loaded {}",
+        imaged.name,
+        fits ? "by the index image" : "from its rows, since it has changed");
     return fits ? imaged : null;
   }
 

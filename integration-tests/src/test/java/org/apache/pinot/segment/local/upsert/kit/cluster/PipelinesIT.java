@@ -77,6 +77,38 @@ class PipelinesIT extends ClusterSuite {
 
   @Execution(CONCURRENT)
   @Test
+  void aPollFindsTheRowThatALateEventChangedAndNotARepeatsRow() {
+    Topic topic = topic("polled");
+    Table table =
+        topic
+            .table("rules", Merging.RULES)
+            .column("changed_at", "LONG")
+            .setting("merge.changed_at", "max")
+            .stream("stream.kafka.metadata.populate", "true")
+            .set(
+                "/ingestionConfig",
+                "transformConfigs",
+                List.of(
+                    Map.of(
+                        "columnName",
+                        "changed_at",
+                        "transformFunction",
+                        "\"__metadata$recordTimestamp\"")))
+            .create();
+    Event repeated = new Event("b", Events.START, "x", 1, false, "e2");
+    topic.send(List.of(new Event("a", Events.START + 9, "x", 1, false, "e1"), repeated));
+    topic.awaitModels();
+    long mark = cluster.count("SELECT CAST(MAX(changed_at) AS LONG) FROM " + table);
+
+    topic.send(List.of(repeated, new Event("a", Events.START, "x", 5, false, "e3")));
+
+    topic.awaitModels();
+    assertThat(cluster.query("SELECT id, amount, ts FROM " + table + " WHERE changed_at > " + mark))
+        .containsExactly(List.of("a", "6", "" + (Events.START + 9)));
+  }
+
+  @Execution(CONCURRENT)
+  @Test
   void abortedTransactionsStayInvisible() {
     Topic topic = topic("transactional");
     Consumer<TableSpec> readCommitted =

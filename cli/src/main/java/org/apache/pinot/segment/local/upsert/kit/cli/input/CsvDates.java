@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Dates and times as people type them and spreadsheets save them. One without a zone is in UTC. */
-final class CsvDates {
+public final class CsvDates {
   private static final Pattern TIME =
       Pattern.compile("(?i)(.*?\\d)(?:T|,?\\s+)(\\d{1,2}:\\d\\d.*)");
   private static final Pattern DAY_OR_MONTH_FIRST =
@@ -52,6 +52,15 @@ final class CsvDates {
   /** Whether it is more than a number. */
   static boolean mayBeDate(String text) {
     return !NUMBER.matcher(text).matches() && SEVERAL_NUMBERS.matcher(text).matches();
+  }
+
+  public static boolean isDate(String text) {
+    try {
+      millisOf(text);
+      return true;
+    } catch (IllegalArgumentException no) {
+      return false;
+    }
   }
 
   /** Throws an IllegalArgumentException whose message goes on from the cell's text. */

@@ -14,9 +14,10 @@ import org.apache.pinot.spi.data.Schema;
  * A schema, which may use types that the tool's own Pinot lacks. Such a column is given the type
  * that is most like its own.
  *
+ * @param json as it was written
  * @param newerTypes by column, the types that Pinot 1.5 does not have
  */
-public record SchemaFile(Schema schema, Map<String, String> newerTypes) {
+public record SchemaFile(JsonNode json, Schema schema, Map<String, String> newerTypes) {
   private static final String DECIMALS = "multi-value BIG_DECIMAL";
 
   public static SchemaFile of(JsonNode given, Object source) {
@@ -37,7 +38,7 @@ public record SchemaFile(Schema schema, Map<String, String> newerTypes) {
     if (schema.size() == 0) {
       throw new Mistake(source + " is not a schema: it has no columns");
     }
-    return new SchemaFile(schema, newerTypes);
+    return new SchemaFile(given, schema, newerTypes);
   }
 
   private static void standIn(ObjectNode field, String type) {

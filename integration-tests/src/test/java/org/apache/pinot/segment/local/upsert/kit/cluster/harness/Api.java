@@ -38,7 +38,7 @@ public record Api(int port) {
         .untilAsserted(() -> send("GET", "/health", ""));
   }
 
-  URI uri(String path) {
+  public URI uri(String path) {
     return URI.create("http://localhost:" + port + path);
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -13,6 +12,9 @@ import java.util.stream.Stream;
 
 /** One run of the tool, through its launcher. */
 public record Command(int status, String out, String err) {
+  public static final Path LAUNCHER =
+      Path.of(System.getProperty("kit.root"), "cli/src/main/dist/upsert-kit");
+
   public static Command run(Object... arguments) {
     return runWith(Map.of(), arguments);
   }
@@ -23,14 +25,25 @@ public record Command(int status, String out, String err) {
 
   static Command runWith(
       Map<String, String> environment, Consumer<Process> started, Object[] arguments) {
+    List<String> words =
+        Stream.concat(Stream.of(LAUNCHER), Stream.of(arguments)).map(Object::toString).toList();
+    return run(new ProcessBuilder(words), environment, started);
+  }
+
+  /** Runs shell commands that may start the tool, until one fails. */
+  public static Command script(Path directory, Map<String, String> environment, String commands) {
+    return run(
+        new ProcessBuilder("bash", "-eo", "pipefail", "-c", commands).directory(directory.toFile()),
+        environment,
+        process -> {});
+  }
+
+  private static Command run(
+      ProcessBuilder launcher, Map<String, String> environment, Consumer<Process> started) {
     return Unchecked.unchecked(
         () -> {
-          List<String> words =
-              new ArrayList<>(
-                  List.of(System.getProperty("kit.root") + "/cli/src/main/dist/upsert-kit"));
-          Stream.of(arguments).map(Object::toString).forEach(words::add);
           Path err = Files.createTempFile("upsert-kit", ".err");
-          ProcessBuilder launcher = new ProcessBuilder(words).redirectError(err.toFile());
+          launcher.redirectError(err.toFile());
           launcher
               .environment()
               .putAll(

@@ -1,0 +1,2 @@
+/** The command {@code init}. */
+package org.apache.pinot.segment.local.upsert.kit.cli.init;

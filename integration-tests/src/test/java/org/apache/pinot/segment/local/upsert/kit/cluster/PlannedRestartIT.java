@@ -1,0 +1,56 @@
+package org.apache.pinot.segment.local.upsert.kit.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
+import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
+import org.junit.jupiter.api.Test;
+
+/** A server that is stopped and started takes its index from an image. */
+class PlannedRestartIT extends ClusterSuite {
+  @Test
+  void aReplicaStartsFromItsImagesAndTakesInWhatWasCommittedMeanwhile() throws IOException {
+    Topic topic = topic("planned", 2);
+    topic
+        .table("full", Merging.FULL)
+        .setting("index.layout", "compact")
+        .upsert("preload", "ENABLE")
+        .upsert("snapshot", "ENABLE")
+        .create();
+    topic.table("rules", Merging.RULES).upsert("enableCommitTimeCompaction", true).create();
+    Events events = new Events(24, 400);
+    topic.send(events.next(2000));
+    topic.awaitModels();
+    topic.tables().forEach(table -> table.segments().awaitCommitted(4));
+
+    for (Server server : cluster.servers()) {
+      server.stop();
+      assertThat(imagesOf(server)).hasSize(4);
+      int committed = topic.tables().get(0).segments().committed().size();
+      topic.send(events.next(1000));
+      topic.tables().get(0).segments().awaitCommitted(committed + 1);
+
+      cluster.startStoppedServers();
+      topic.send(events.next(300));
+
+      topic.awaitModels();
+      assertThat(server.log().linesWith("Read the index image")).hasSize(4);
+      assertThat(server.log().linesWith("by the index image")).hasSizeGreaterThanOrEqualTo(8);
+      assertThat(imagesOf(server)).isEmpty();
+    }
+  }
+
+  private static List<Path> imagesOf(Server server) throws IOException {
+    try (Stream<Path> files = Files.walk(server.dataDirectory(), 4)) {
+      return files.filter(file -> file.getParent().endsWith(IndexImages.FOLDER)).toList();
+    }
+  }
+}
