@@ -83,7 +83,7 @@ public final class KeySettings {
     return seeded;
   }
 
-  /** Takes what else of the table's config decides which rows are valid. */
+  /** Takes what else of the table decides which rows are valid. */
   public IndexImages imagesIn(File tableDataDir, Schema schema, List<?> deciding) {
     Stream<String> named =
         Stream.of(

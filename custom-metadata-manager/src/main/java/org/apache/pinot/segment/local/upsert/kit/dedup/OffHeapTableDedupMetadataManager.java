@@ -24,6 +24,7 @@ import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.pinot.OffHeapPartitionDedupMetadataManager;
+import org.apache.pinot.segment.local.upsert.kit.pinot.TableRecords;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableStart;
 import org.apache.pinot.segment.local.upsert.kit.pinot.TableWatch;
 import org.apache.pinot.segment.local.utils.SegmentOperationsThrottlerSet;
@@ -89,7 +90,13 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
 
     IndexImages folder =
         settings.keys.imagesIn(
-            _context.getTableIndexDir(), _context.getSchema(), List.of("dedup", settings.ttl));
+            _context.getTableIndexDir(),
+            _context.getSchema(),
+            List.of(
+                new TableRecords(Objects.requireNonNull(_context.getTableDataManager()))
+                    .creationTime(),
+                "dedup",
+                settings.ttl));
     images = folder;
     partitions =
         id ->

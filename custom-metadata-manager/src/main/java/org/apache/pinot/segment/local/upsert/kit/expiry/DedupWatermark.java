@@ -24,6 +24,9 @@ public final class DedupWatermark {
   /** Of finished segments, and of the duplicates that were dropped while they consumed. */
   private double settled;
 
+  /** What the file holds. */
+  private volatile double saved;
+
   private @Nullable TrackedSegment consuming;
   private double ofConsuming;
   private double ofOthers;
@@ -32,6 +35,7 @@ public final class DedupWatermark {
     this.ttl = ttl;
     this.file = file;
     settled = ttl > 0 ? futureLimit.ifSound(WatermarkUtils.loadWatermark(file, 0), 0) : 0;
+    saved = settled;
   }
 
   public boolean hasExpired(double time) {
@@ -41,6 +45,11 @@ public final class DedupWatermark {
   /** A key with a lower time has expired, whatever becomes of the consuming segments. */
   public double expiredForGoodBelow() {
     return ttl > 0 ? settled - ttl : Double.NEGATIVE_INFINITY;
+  }
+
+  /** No sweep has taken a key with this time or a higher one. */
+  public double sweptBelow() {
+    return ttl > 0 ? saved - ttl : Double.NEGATIVE_INFINITY;
   }
 
   public void settle(double time) {
@@ -78,7 +87,10 @@ public final class DedupWatermark {
 
   /** Gives what writes the settled value to Pinot's file, to be run outside the lock. */
   public FailableRunnable<IOException> saver() {
-    byte[] bytes = Longs.toByteArray(Double.doubleToLongBits(settled));
-    return () -> AtomicFiles.write(file, bytes);
+    double now = settled;
+    return () -> {
+      AtomicFiles.write(file, Longs.toByteArray(Double.doubleToLongBits(now)));
+      saved = now;
+    };
   }
 }

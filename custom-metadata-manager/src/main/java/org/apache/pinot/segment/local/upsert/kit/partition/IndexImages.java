@@ -1,11 +1,9 @@
 package org.apache.pinot.segment.local.upsert.kit.partition;
 
-import com.google.common.collect.MapMaker;
 import java.io.File;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -21,11 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class IndexImages {
   public static final String FOLDER = "upsert-kit-images";
   public static final Duration TIME_TO_USE = Duration.ofHours(1);
-
-  private static final Duration TIME_TO_WRITE = Duration.ofMinutes(1);
-
-  /** By server, whose tables share the time. */
-  private static final Map<Object, Long> DEADLINES = new MapMaker().weakKeys().makeMap();
 
   /** Whatever must be the same of the kit and the table's settings. */
   final String fit;
@@ -74,16 +67,11 @@ public final class IndexImages {
     areWanted = false;
   }
 
-  /** Takes what is the same for all tables of one server. The first to ask starts the clock. */
-  public static long deadlineOf(Object server) {
-    return DEADLINES.computeIfAbsent(server, first -> System.nanoTime() + TIME_TO_WRITE.toNanos());
-  }
-
   /** Replaces the folder's images with those of these partitions, which have stopped. */
-  public void write(Collection<Partition> partitions, long deadlineNanos) {
+  public void write(Collection<Partition> partitions, StopAllowance allowance) {
     delete();
     if (areWanted) {
-      partitions.forEach(partition -> partition.writeImage(deadlineNanos));
+      partitions.forEach(partition -> partition.writeImage(allowance));
     }
   }
 

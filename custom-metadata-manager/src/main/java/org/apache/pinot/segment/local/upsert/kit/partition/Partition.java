@@ -58,7 +58,7 @@ public final class Partition {
     long created = policy.loader().creationTimeOf(segment);
     try {
       image.read();
-      image.forgetDropped();
+      image.forgetPassedOver();
       return new Intake(
           store, server, gate, store.call(() -> store.register(segment, created, null)));
     } catch (CancellationException shutdown) {
@@ -190,8 +190,8 @@ public final class Partition {
     jobs.awaitRunning();
   }
 
-  void writeImage(long deadlineNanos) {
-    image.write(deadlineNanos);
+  void writeImage(StopAllowance allowance) {
+    image.write(allowance);
   }
 
   public void close() {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
@@ -67,19 +68,22 @@ final class PartitionImage {
 
   /** Only the first call does anything. */
   synchronized void read() {
-    if (!hasLooked && file.exists()) {
-      store.run(this::tryToRead);
-      FileUtils.deleteQuietly(file);
+    if (!hasLooked) {
+      hasLooked = true;
+      if (file.exists()) {
+        store.run(this::tryToRead);
+      }
     }
-    hasLooked = true;
   }
 
   private void tryToRead() {
     long start = System.nanoTime();
-    try (FileChannel channel = FileChannel.open(file.toPath());
+    try (FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.DELETE_ON_CLOSE);
         ImageInput image = new ImageInput(channel)) {
       if (!image.readUTF().equals(fit)) {
         throw new IOException("it is of other settings, or of another version of the kit or Pinot");
+      } else if (policy.forgottenBelow() < image.readDouble()) {
+        throw new IOException("the watermark has gone back, so expired keys count again");
       }
       store.image.read(image).forEach(segment -> expected.put(segment.name, segment));
       LOGGER.info(
@@ -87,7 +91,7 @@ final class PartitionImage {
           file,
           expected.size(),
           millisSince(start));
-    } catch (IOException | IndexMemoryError e) {
+    } catch (IOException | RuntimeException | IndexMemoryError | VirtualMachineError e) {
       LOGGER.warn(
           "The index is rebuilt from the segments, without the image {}: {}", file, e.toString());
     }
@@ -137,9 +141,18 @@ final class PartitionImage {
       LOGGER.warn("Cannot tell which segments the partition should have", e);
       return;
     }
+    forget(name -> !listed.getOrDefault(name, false));
+  }
+
+  /** Lets go of the segments that Pinot has loaded without a word to the manager. */
+  void forgetPassedOver() {
+    forget(server::isPassedOver);
+  }
+
+  private void forget(Predicate<String> willNotCome) {
     expected.forEach(
         (name, imaged) -> {
-          if (!listed.getOrDefault(name, false) && expected.remove(name, imaged)) {
+          if (willNotCome.test(name) && expected.remove(name, imaged)) {
             abandon(imaged);
           }
         });
@@ -150,34 +163,35 @@ final class PartitionImage {
   }
 
   /** After a stop. Whatever goes wrong, the stop goes on. */
-  void write(long deadlineNanos) {
+  void write(StopAllowance allowance) {
     if (store.segments(TrackedSegment::isSealed).isEmpty() || !policy.isFitForImage()) {
       return;
     }
     long start = System.nanoTime();
     try {
       FileUtils.forceMkdirParent(file);
-      store.callEvenIfStopped(() -> Failable.get(() -> writeFile(deadlineNanos)));
+      store.callEvenIfStopped(() -> Failable.get(() -> writeFile(allowance)));
       LOGGER.info("Wrote the index image {} in {} ms", file, millisSince(start));
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+    } catch (IOException | RuntimeException | Error e) {
       FileUtils.deleteQuietly(file);
       LOGGER.warn(
           "The next start rebuilds the index, without an image in {}: {}", file, e.toString());
     }
   }
 
-  private boolean writeFile(long deadlineNanos) throws IOException {
+  private boolean writeFile(StopAllowance allowance) throws IOException {
     try (FileChannel channel =
             FileChannel.open(
                 file.toPath(), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-        ImageOutput image = new ImageOutput(channel, deadlineNanos)) {
+        ImageOutput image = new ImageOutput(channel, allowance.deadlineNanos)) {
       image.writeUTF(fit);
+      image.writeDouble(policy.forgottenBelow());
       store.image.write(
           image,
           each -> stampOf(each.segment(), each.creationTime, each.pages.stateColumn()),
           policy::forEachHeldBack);
-      if (file.getUsableSpace() < 2 * image.regionBytes()) {
-        throw new IOException("it would take more than half of the free disk");
+      if (!allowance.tryTake(image.regionBytes())) {
+        throw new IOException("the images would take more than half of the free disk");
       }
       image.finish();
       return true;

@@ -49,7 +49,8 @@ final class SegmentChanges {
           store.call(
               () ->
                   imaged != null
-                      ? store.image.register(segment, created, imaged)
+                      ? store.image.register(
+                          segment, created, loader.stateColumnOf(segment), imaged)
                       : store.register(segment, created, old));
     } catch (RuntimeException | Error e) {
       if (imaged != null) {

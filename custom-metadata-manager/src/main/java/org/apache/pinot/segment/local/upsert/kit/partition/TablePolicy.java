@@ -22,6 +22,9 @@ public interface TablePolicy {
   /** Under the store's lock, in one step with the segment's going. */
   void forget(TrackedSegment gone);
 
+  /** No key at or above this time has left the index by a TTL. It is the same after a restart. */
+  double forgottenBelow();
+
   /** After a stop: whether the index and the bitmaps are all that a start would need. */
   default boolean isFitForImage() {
     return true;

@@ -13,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
 import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
+import org.apache.pinot.segment.local.upsert.kit.partition.StopAllowance;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +114,7 @@ public final class TableWatch {
     if (server.isDeleted()) {
       images.delete();
     } else {
-      images.write(stopped, IndexImages.deadlineOf(server.getHelixManager()));
+      images.write(stopped, StopAllowance.of(server.getHelixManager(), server.getTableDataDir()));
     }
   }
 

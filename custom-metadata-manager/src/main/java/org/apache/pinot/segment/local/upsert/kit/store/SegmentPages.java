@@ -33,6 +33,11 @@ public final class SegmentPages {
     return Optional.ofNullable(stateColumn);
   }
 
+  /** Makes these rows rank as pages before their names are known. */
+  void expect(MutableRoaringBitmap pages) {
+    docs.or(pages);
+  }
+
   public boolean hasStates() {
     return stateColumn != null && segment.isReadable();
   }

@@ -45,8 +45,9 @@ final class SegmentRegistry implements IndexOwner {
   }
 
   void expectNoLonger(ImagedSegment imaged) {
-    expected.remove(imaged.number);
-    countExpected(-imaged.keys);
+    if (expected.remove(imaged.number) != null) {
+      countExpected(-imaged.keys);
+    }
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the lock's holder writes.

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -86,9 +87,13 @@ public final class StoreImage {
   }
 
   /** Under the lock. The segment is loading, and holds the keys that are still its own. */
-  public TrackedSegment register(IndexSegment segment, long creationTime, ImagedSegment imaged) {
-    segments.expectNoLonger(imaged);
+  public TrackedSegment register(
+      IndexSegment segment, long creationTime, Optional<String> stateColumn, ImagedSegment imaged) {
     TrackedSegment tracked = store.register(imaged.number, segment, creationTime, null);
+    segments.expectNoLonger(imaged);
+    // Its keys can tie with another load's pages from now on.
+    stateColumn.ifPresent(tracked.pages::readFrom);
+    tracked.pages.expect(imaged.pages);
     segments.count(tracked, imaged.keys);
     if (imaged.hasUnindexedRows) {
       tracked.noteUnindexedRows();

@@ -98,6 +98,10 @@ final class UpsertLoads implements SegmentLoader {
     return pages.stateColumnOf(segment);
   }
 
+  double forgottenBelow() {
+    return watermark.forgottenBelow();
+  }
+
   void forEachHeldBack(LongConsumer visitor) {
     validRows.forEachHeldBack(store, visitor);
   }

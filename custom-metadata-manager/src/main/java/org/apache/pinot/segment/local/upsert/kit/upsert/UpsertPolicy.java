@@ -106,6 +106,11 @@ final class UpsertPolicy implements TablePolicy {
   }
 
   @Override
+  public double forgottenBelow() {
+    return loads.forgottenBelow();
+  }
+
+  @Override
   public boolean isFitForImage() {
     return loads.isFitForImage();
   }

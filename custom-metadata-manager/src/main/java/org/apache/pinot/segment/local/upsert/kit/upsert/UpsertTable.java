@@ -76,7 +76,12 @@ public final class UpsertTable {
         keys.imagesIn(
             context.getTableIndexDir(),
             context.getSchema(),
-            List.of(context.getUpsertMode(), ttls.ofKeys, ttls.ofTombstones, takesSnapshots));
+            List.of(
+                creationTime,
+                context.getUpsertMode(),
+                ttls.ofKeys,
+                ttls.ofTombstones,
+                takesSnapshots));
     unapplied =
         new UnappliedEvents(context.getTableIndexDir().toPath(), creationTime, this::hasErased);
   }

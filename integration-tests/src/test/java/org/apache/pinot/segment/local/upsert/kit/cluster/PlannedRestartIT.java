@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.cluster;
 
+import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -36,7 +37,11 @@ class PlannedRestartIT extends ClusterSuite {
       assertThat(imagesOf(server)).hasSize(4);
       int committed = topic.tables().get(0).segments().committed().size();
       topic.send(events.next(1000));
-      topic.tables().get(0).segments().awaitCommitted(committed + 1);
+      eventually(
+          "the other replica commits",
+          () ->
+              assertThat(topic.tables().get(0).segments().committed())
+                  .hasSizeGreaterThan(committed));
 
       cluster.startStoppedServers();
       topic.send(events.next(300));

@@ -7,10 +7,12 @@ import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.send
 import static org.apache.pinot.segment.local.upsert.kit.inprocess.TestTable.sorted;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
@@ -19,9 +21,11 @@ import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.OffHeapTableUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
+import org.apache.pinot.segment.local.upsert.kit.partition.StopAllowance;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A planned restart starts from an image of the index, and gives the rows of a rebuild. */
@@ -166,8 +170,9 @@ class IndexImageTest {
     }
   }
 
-  @Test
-  void anImageThatIsNotDoneInTimeIsDeleted() {
+  @ParameterizedTest
+  @CsvSource({"0,1000000000", "60,1000"})
+  void anImageForWhichThereIsNoTimeOrNoRoomIsDeleted(int seconds, long bytes) {
     try (EmbeddedTable table = full(0).open(directory)) {
       commit(table, 1, "a");
       IndexImages images =
@@ -175,9 +180,38 @@ class IndexImageTest {
       table.tableManager().stop();
       assertThat(directory.resolve(IndexImages.FOLDER)).isNotEmptyDirectory();
 
-      images.write(List.of(lifecycleOf(table)), System.nanoTime());
+      images.write(
+          List.of(lifecycleOf(table)), new StopAllowance(Duration.ofSeconds(seconds), bytes));
 
       assertThat(directory.resolve(IndexImages.FOLDER)).isEmptyDirectory();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anImageWithoutExpiredKeysIsNotUsedOnceTheWatermarkIsLost(boolean isDedup) {
+    TestTable definition =
+        (isDedup ? TestTable.dedup("id STRING", "ts LONG") : full(0).upsert("snapshot", "ENABLE"))
+            .upsert("metadataTTL", 10);
+    try (EmbeddedTable table = definition.open(directory)) {
+      commit(table, 1, "old");
+      commit(table, 100, "new");
+      commit(table, 101, "newer");
+      assertThat(restart(table, definition, List.of(), () -> {})).isEqualTo(3);
+      assertThat(table.keyCount()).isEqualTo(2);
+
+      assertThat(
+              restart(
+                  table,
+                  definition,
+                  List.of(),
+                  () ->
+                      Stream.of(
+                              directory
+                                  .toFile()
+                                  .listFiles((folder, name) -> name.contains("watermark")))
+                          .forEach(File::delete)))
+          .isZero();
     }
   }
 

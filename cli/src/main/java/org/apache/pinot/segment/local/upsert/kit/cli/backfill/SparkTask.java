@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -86,8 +85,11 @@ public final class SparkTask {
         () -> {
           Map<Integer, ByteBuffer> chunks = new HashMap<>();
           BiConsumer<Integer, ByteBuffer> send =
-              (partition, chunk) ->
-                  sink.accept(partition, Arrays.copyOf(chunk.array(), chunk.position()));
+              (partition, chunk) -> {
+                byte[] bytes = new byte[chunk.position()];
+                chunk.get(0, bytes);
+                sink.accept(partition, bytes);
+              };
           BatchResult result =
               new EventSpill(
                       routing.form,

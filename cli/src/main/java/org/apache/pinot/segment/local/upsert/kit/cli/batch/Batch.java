@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -150,13 +151,13 @@ public final class Batch {
   }
 
   private static long nextWord(PeekingIterator<Entry> entries) {
-    return entries.hasNext() ? entries.peek().word() : Long.MAX_VALUE;
+    return entries.hasNext() ? Objects.requireNonNull(entries.peek()).word() : Long.MAX_VALUE;
   }
 
   private List<StoredKey> keysOf(PeekingIterator<Entry> rows, long word, EntryLog log) {
     List<StoredKey> keys = new ArrayList<>(1);
     while (nextWord(rows) == word) {
-      Entry row = rows.next();
+      Entry row = Objects.requireNonNull(rows.next());
       int partition = stored.copies().get(row.source()).segment.partition();
       int place =
           Iterables.indexOf(

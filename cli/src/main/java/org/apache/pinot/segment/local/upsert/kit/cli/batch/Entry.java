@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
  * @param line where in the file a person finds it
  * @param values as {@link RowForm#encode} gives them
  */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Entry(long word, int source, long place, long line, byte[] key, byte[] values) {
   private static final int PLACE_BITS = 42;
   private static final int HEAD_BYTES = 3 * Long.BYTES + 2 * Integer.BYTES;

@@ -1,14 +1,13 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.batch;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.PeekingIterator;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.BiConsumer;
@@ -55,12 +54,18 @@ final class FileMerge implements AutoCloseable {
               int order = form.compare(one.values, other.values);
               return order != 0 ? order : Integer.compare(one.number, other.number);
             });
-    for (PeekingIterator<Entry> rest = Iterators.peekingIterator(events); rest.hasNext(); ) {
-      int first = log.size();
-      int source = rest.peek().source();
-      while (rest.hasNext() && rest.peek().source() == source) {
-        log.add(rest.next());
+    int first = 0;
+    int source = -1;
+    while (events.hasNext()) {
+      Entry event = events.next();
+      if (event.source() != source && log.size() > first) {
+        heads.add(new Head(first, log.size()));
+        first = log.size();
       }
+      source = event.source();
+      log.add(event);
+    }
+    if (log.size() > first) {
       heads.add(new Head(first, log.size()));
     }
     boolean mayHaveCopies = dropsCopies && heads.size() > 1;
@@ -87,7 +92,8 @@ final class FileMerge implements AutoCloseable {
             Hashing.murmur3_128().hashBytes(event.values()), unused -> HashMultiset.create(1));
     int before = byFile.add(event.source(), 1);
     return byFile.entrySet().stream()
-        .anyMatch(file -> file.getElement() != event.source() && file.getCount() > before);
+        .anyMatch(
+            file -> !Objects.equals(file.getElement(), event.source()) && file.getCount() > before);
   }
 
   @Override

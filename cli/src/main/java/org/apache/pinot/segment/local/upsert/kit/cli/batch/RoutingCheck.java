@@ -20,6 +20,7 @@ public final class RoutingCheck {
   /** A wrong routing misses every second key or more. A few may have been sent astray. */
   private static final double MOST_MISSES = 0.02;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Sample(int partition, @Nullable Object[] row) {}
 
   private RoutingCheck() {}

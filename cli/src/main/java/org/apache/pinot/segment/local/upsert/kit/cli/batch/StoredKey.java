@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The stored rows of one key in one partition. They can be read until the next word's turn. */
 public final class StoredKey {
   /** One of them. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   public record Row(Entry entry, StoredRows.Copy copy, @Nullable Object[] values) {
     public int docId() {
       return (int) entry.place();

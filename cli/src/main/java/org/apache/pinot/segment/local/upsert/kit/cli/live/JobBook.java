@@ -52,10 +52,9 @@ public final class JobBook {
 
   /** The unfinished run, or a new one. A segment can have come without its note. */
   public Job job(List<SegmentRef> segments) {
+    String finished = notes.get(FINISHED + work);
     String id =
-        notes.getOrDefault(
-            BEGUN + work,
-            notes.containsKey(FINISHED + work) ? Job.idOf(work, notes.get(FINISHED + work)) : work);
+        notes.getOrDefault(BEGUN + work, finished == null ? work : Job.idOf(work, finished));
     RangeSet<Long> done = notedWords();
     segments.forEach(segment -> BuiltSegment.wordsOf(segment.name(), id).ifPresent(done::add));
     return new Job(verb, id, done);

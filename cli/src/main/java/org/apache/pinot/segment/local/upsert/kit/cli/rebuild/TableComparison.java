@@ -185,7 +185,7 @@ final class TableComparison {
       // The old table has the key twice, and the new one should not.
       return after.size() <= 1;
     }
-    return mergesAlike || isUntouched
+    return (mergesAlike || isUntouched)
         ? cells(was, before).equals(cells(is, after))
         : after.size() == before.size();
   }

@@ -155,6 +155,7 @@ public final class KeyList {
     return keys.containsKey(ByteBuffer.wrap(key));
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
   String id() {
     return Job.idOf(keys.keySet().stream().mapToLong(key -> Words.hashOf(key.array())).sum());
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.LongSupplier;
@@ -149,7 +150,7 @@ public final class SqlCommand implements Callable<Integer> {
     String inPartition =
         partition == null
             ? ""
-            : table.layout().segments(each -> each.partition() == partition).stream()
+            : table.layout().segments(each -> Objects.equals(partition, each.partition())).stream()
                 .map(each -> RunningTable.literal(each.name()))
                 .collect(Collectors.joining(", ", "$segmentName IN (", ")"));
     return (keys == null ? List.of("") : keys.conditions())
@@ -218,7 +219,7 @@ public final class SqlCommand implements Callable<Integer> {
 
   private List<SegmentRef> meant(Layout layout) {
     return LiveSegments.finishedIn(layout).stream()
-        .filter(each -> partition == null || each.partition() == partition)
+        .filter(each -> partition == null || Objects.equals(partition, each.partition()))
         .toList();
   }
 }

@@ -1,6 +1,5 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.repair;
 
-import com.google.common.collect.Iterables;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,13 +40,12 @@ public final class Statement {
         }
       };
 
-  final String text;
   private final SqlCall call;
   private final SqlIdentifier target;
   private final @Nullable SqlNode where;
 
   public Statement(String text) {
-    this.text = text;
+
     SqlNode node = parse(text);
     if (node instanceof SqlDelete delete
         && delete.getTargetTable() instanceof SqlIdentifier table) {
@@ -113,7 +111,7 @@ public final class Statement {
   }
 
   private static String columnFor(SqlIdentifier identifier, TableDefinition table) {
-    String name = Iterables.getLast(identifier.names);
+    String name = identifier.names.get(identifier.names.size() - 1);
     List<String> columns = table.columns();
     List<String> alike =
         columns.contains(name)

@@ -3,7 +3,6 @@ package org.apache.pinot.segment.local.upsert.kit.cli.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
@@ -264,9 +263,9 @@ public final class RestoreCommand implements Callable<Integer> {
         partitions,
         partition -> {
           JsonNode answer =
-              Iterables.getFirst(
-                  table.ask(Map.of(ToolQuestions.OLDEST_OFFSET, partition)),
-                  MissingNode.getInstance());
+              table.ask(Map.of(ToolQuestions.OLDEST_OFFSET, partition)).stream()
+                  .findFirst()
+                  .orElse(MissingNode.getInstance());
           Long offset = Longs.tryParse(answer.path(ToolQuestions.OLDEST_OFFSET).asText());
           if (offset == null) {
             throw new Refusal(

@@ -147,6 +147,11 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
     watermark.forget(gone);
   }
 
+  @Override
+  public double forgottenBelow() {
+    return watermark.sweptBelow();
+  }
+
   /** A rebuild enters every row, so one too many does no harm. */
   @Override
   public void forEachHeldBack(LongConsumer visitor) {
