@@ -28,7 +28,7 @@ class TutorialIT extends ClusterSuite {
         STEP.matcher(Files.readString(ROOT.resolve("docs/tutorial.md"))).results().toList();
     Files.createSymbolicLink(directory.resolve("examples"), ROOT.resolve("examples"));
     Files.createSymbolicLink(directory.resolve("upsert-kit"), Command.LAUNCHER);
-    cluster.kafka().createTopic("my_orders", 2);
+    cluster.kafka().createTopic("my_orders", 1);
 
     String printed =
         Command.script(

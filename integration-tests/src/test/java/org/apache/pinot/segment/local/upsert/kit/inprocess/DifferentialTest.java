@@ -126,6 +126,7 @@ class DifferentialTest {
 
   private void upload(String name) {
     List<Map<String, Object>> events = events();
+    boolean isRefresh = stock.finishedSegments().contains(name);
     // Distinct times, on both sides of the committed segments', and before the consuming one's.
     long latest =
         table.offline
@@ -134,7 +135,13 @@ class DifferentialTest {
     long created = latest - Duration.ofMinutes(1 + random.nextInt(8)).toMillis() + serial;
     both(
         "upload " + name + " at " + created + " " + events,
-        each -> each.upload(name, events, created));
+        each -> {
+          each.upload(name, events, created);
+          if (each == stock && isRefresh) {
+            // Until then, stock has lost the keys whose comparison values the new version lowers.
+            each.reload(name);
+          }
+        });
   }
 
   private void restart() {

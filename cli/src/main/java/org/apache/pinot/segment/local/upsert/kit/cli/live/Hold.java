@@ -149,9 +149,9 @@ public final class Hold implements AutoCloseable {
     String before = table.get("/cluster/configs").path(MODE).asText("");
     if (!before.equals(PROTECTED)) {
       terminal.note(
-          "Pinot pauses this table only while the cluster's "
+          "Pinot pauses this table only in PROTECTED mode, so the cluster's "
               + MODE
-              + " is PROTECTED, so it is that until the commit.");
+              + " is set to that until the commit.");
       lease.update(notes -> notes.putIfAbsent(MODE_BEFORE, before));
       table.send(
           "POST", "/cluster/configs", JsonText.MAPPER.createObjectNode().put(MODE, PROTECTED));
