@@ -78,6 +78,6 @@ class RepairPauseIT extends ClusterSuite {
         Command.runWith(
             Map.of("JAVA_OPTS", "-Xmx2g"),
             ArrayUtils.insert(0, arguments, command, "--controller", cluster.controller().uri("")));
-    System.out.printf("%s took %s:%n%s", command, clock, run.expect(0));
+    System.out.printf("%s took %s:%n%s%s", command, clock, run.expect(0), run.err());
   }
 }
