@@ -204,6 +204,17 @@ class BackfillTest {
   }
 
   @Test
+  void aRowWithoutATimeSuchAsASpreadsheetsTotalIsRefused() throws IOException {
+    Tool run =
+        backfill(
+            Tool.example("orders"),
+            write("paid.csv", List.of("order_id,paid,updated_at", "a,5,2026-01-01", "Total,5,")));
+
+    assertThat(run.out()).contains("2 events: 1 refused", "1 new key");
+    assertThat(run.err()).contains("line 3", "the event has no time");
+  }
+
+  @Test
   void anInterruptedRunIsNotReadAndIsFinishedByTheNext() throws IOException {
     Path table = Tool.example("orders");
     Files.createDirectories(directory.resolve("out/backfill__orders__0__20260101T0000Z__half"));

@@ -35,6 +35,7 @@ public final class TableWatch {
   private final TableDataManager server;
   private final TableRecords records;
   private final HeldConsumers held;
+  private final List<String> managersAtStart;
   private final BiFunction<TableConfig, Schema, List<SettingProblem>> check;
   private final Chore looking = new Chore(THREAD, this::lookAgainAndAgain);
 
@@ -51,6 +52,7 @@ public final class TableWatch {
     this.server = server;
     this.check = check;
     records = new TableRecords(server);
+    managersAtStart = namedManagers();
     assignment = new TableAssignment(server.getTableName(), server.getHelixManager());
     held = new HeldConsumers(server, assignment);
     gauges =
@@ -109,9 +111,17 @@ public final class TableWatch {
     return mistakes;
   }
 
-  /** At the table's stop, which is the server's unless the table has been deleted. */
+  private List<String> namedManagers() {
+    return server
+        .getCachedTableConfigAndSchema()
+        .getLeft()
+        .toJsonNode()
+        .findValuesAsText("metadataManagerClass");
+  }
+
+  /** At the table's stop. One that is deleted, or is leaving the kit, would never read them. */
   public void leaveImages(IndexImages images, Collection<Partition> stopped) {
-    if (server.isDeleted()) {
+    if (server.isDeleted() || !namedManagers().equals(managersAtStart)) {
       images.delete();
     } else {
       images.write(stopped, StopAllowance.of(server.getHelixManager(), server.getTableDataDir()));

@@ -215,11 +215,13 @@ class IndexImageTest {
     }
   }
 
-  @Test
-  void aDeletedTableLeavesNoImage() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTableThatIsDeletedOrGoesBackToStockLeavesNoImage(boolean isDeleted) {
     try (EmbeddedTable table = full(0).open(directory)) {
       commit(table, 1, "a");
-      table.tableManager().getContext().getTableDataManager().setDeleted(true);
+      table.tableManager().getContext().getTableDataManager().setDeleted(isDeleted);
+      table.updateConfig(isDeleted ? full(0).kit() : full(0).stock());
 
       table.tableManager().stop();
 

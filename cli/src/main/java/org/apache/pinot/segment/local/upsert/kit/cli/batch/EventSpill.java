@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cli.batch;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -166,10 +167,20 @@ public final class EventSpill {
     }
   }
 
+  /** The table's time column, if that alone orders a key's events. */
+  private @Nullable String comparedTime() {
+    String time = form.table.config().getValidationConfig().getTimeColumnName();
+    return !form.table.isDedup()
+            && form.indexed.comparison().equals(Collections.singletonList(time))
+        ? time
+        : null;
+  }
+
   private final class Worker {
     final Bench bench = new Bench(form, workshop);
     final Tally tally = new Tally();
     private final boolean isDedup = form.table.isDedup();
+    private final @Nullable String comparedTime = comparedTime();
     private long events;
     private long rows;
     private long withKey;
@@ -219,6 +230,11 @@ public final class EventSpill {
             RefusalCause.BAD_VALUE,
             "an event must set exactly one comparison column",
             null);
+      }
+      if (comparedTime != null && row.isNullValue(comparedTime)) {
+        // Pinot would take the present time, and so put it after all of its key's real events.
+        throw new EventRefusedException(
+            comparedTime, RefusalCause.BAD_VALUE, "the event has no time", null);
       }
       bench.checks.check(row, clock);
       @Nullable Object[] values = isDedup ? form.asStored(row) : form.ofEvent(row);
