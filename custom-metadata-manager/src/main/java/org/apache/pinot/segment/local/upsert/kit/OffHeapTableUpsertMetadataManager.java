@@ -91,6 +91,7 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     watch =
         new TableWatch(
             tableDataManager,
+            table,
             start,
             (config, columns) ->
                 config.getUpsertConfig() == null

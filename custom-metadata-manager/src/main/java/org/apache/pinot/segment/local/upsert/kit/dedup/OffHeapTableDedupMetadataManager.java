@@ -70,7 +70,10 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
     PinotConfiguration caps = server.getInstanceDataManagerConfig().getUpsertConfig();
     TableWatch watching =
         new TableWatch(
-            server, start, (config, columns) -> DedupSettings.mistakesIn(config, columns, caps));
+            server,
+            table,
+            start,
+            (config, columns) -> DedupSettings.mistakesIn(config, columns, caps));
     watch = watching;
     start.begin(
         server,

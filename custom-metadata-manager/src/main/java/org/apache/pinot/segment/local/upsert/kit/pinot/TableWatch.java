@@ -47,12 +47,13 @@ public final class TableWatch {
 
   public TableWatch(
       TableDataManager server,
+      TableConfig atStart,
       TableStart start,
       BiFunction<TableConfig, Schema, List<SettingProblem>> check) {
     this.server = server;
     this.check = check;
     records = new TableRecords(server);
-    managersAtStart = namedManagers();
+    managersAtStart = managersIn(atStart);
     assignment = new TableAssignment(server.getTableName(), server.getHelixManager());
     held = new HeldConsumers(server, assignment);
     gauges =
@@ -111,17 +112,14 @@ public final class TableWatch {
     return mistakes;
   }
 
-  private List<String> namedManagers() {
-    return server
-        .getCachedTableConfigAndSchema()
-        .getLeft()
-        .toJsonNode()
-        .findValuesAsText("metadataManagerClass");
+  private static List<String> managersIn(TableConfig config) {
+    return config.toJsonNode().findValuesAsText("metadataManagerClass");
   }
 
   /** At the table's stop. One that is deleted, or is leaving the kit, would never read them. */
   public void leaveImages(IndexImages images, Collection<Partition> stopped) {
-    if (server.isDeleted() || !namedManagers().equals(managersAtStart)) {
+    if (server.isDeleted()
+        || !managersIn(server.getCachedTableConfigAndSchema().getLeft()).equals(managersAtStart)) {
       images.delete();
     } else {
       images.write(stopped, StopAllowance.of(server.getHelixManager(), server.getTableDataDir()));

@@ -55,7 +55,12 @@ class PlannedRestartIT extends ClusterSuite {
 
   private static List<Path> imagesOf(Server server) throws IOException {
     try (Stream<Path> files = Files.walk(server.dataDirectory(), 4)) {
-      return files.filter(file -> file.getParent().endsWith(IndexImages.FOLDER)).toList();
+      return files
+          .filter(
+              file ->
+                  file.getParent().endsWith(IndexImages.FOLDER)
+                      && file.toString().contains("/planned_"))
+          .toList();
     }
   }
 }
