@@ -17,7 +17,6 @@ import org.apache.pinot.core.segment.processing.aggregator.ValueAggregatorFactor
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Finding.Severity;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.Names;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
@@ -165,10 +164,7 @@ final class TaskChecks {
     } else if (source.startsWith("SNAPSHOT") || (hasDeletes && !withDeletes && !keepsTombstones)) {
       requireSnapshots();
     }
-    boolean hasState =
-        table.kitSettings().keySet().stream()
-            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.STATE_COLUMN);
-    if (hasState && source.equals(ValidDocIdsType.IN_MEMORY_WITH_DELETE.name())) {
+    if (table.namesStateColumn() && source.equals(ValidDocIdsType.IN_MEMORY_WITH_DELETE.name())) {
       findings.add(
           Finding.of(
               Severity.WARNING,

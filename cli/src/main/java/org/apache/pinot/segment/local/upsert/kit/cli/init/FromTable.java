@@ -2,7 +2,6 @@ package org.apache.pinot.segment.local.upsert.kit.cli.init;
 
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
-import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Drafts an existing table on the kit, so that its events give the rows that they gave. */
@@ -23,9 +22,7 @@ final class FromTable {
     if (eventId != null && !old.isPartial()) {
       throw new Mistake("--event-id is for PARTIAL tables; a repeat changes no row of this one");
     }
-    boolean hasState =
-        old.kitSettings().keySet().stream()
-            .anyMatch(name -> Setting.of(name).orElse(null) == Setting.STATE_COLUMN);
+    boolean hasState = old.namesStateColumn();
     if (eventId != null) {
       if (!hasState) {
         draft.addStateColumn();

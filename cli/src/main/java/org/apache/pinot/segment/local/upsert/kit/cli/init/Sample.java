@@ -4,7 +4,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.EventOptions;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
@@ -73,9 +72,5 @@ final class Sample {
               + String.join(", ", fields.keySet()));
     }
     return field;
-  }
-
-  ColumnGuess of(String field) {
-    return Objects.requireNonNull(fields.get(field));
   }
 }

@@ -74,13 +74,12 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  /** A lease that is not renewed or released runs out, and the next write finds that out. */
-  private boolean tryTo(Consumer<Map<String, String>> change) {
+  /** A lease that is not renewed or released runs out. */
+  private void tryTo(Consumer<Map<String, String>> change) {
     try {
       update(change);
-      return true;
     } catch (Mistake | Refusal unheard) {
-      return false;
+      // The next write finds out whether the lease has run out.
     }
   }
 

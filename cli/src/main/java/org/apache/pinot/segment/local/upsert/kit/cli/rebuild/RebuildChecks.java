@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.pinot.segment.local.upsert.kit.cli.batch.IngestedColumns;
 import org.apache.pinot.segment.local.upsert.kit.cli.check.Overwrites;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.RuleWords;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
@@ -162,7 +163,7 @@ final class RebuildChecks {
         Sets.intersection(Set.copyOf(old.shownColumns()), Set.copyOf(next.shownColumns()))) {
       boolean accumulated = accumulates(old, before, column);
       boolean accumulates = accumulates(next, after, column);
-      boolean isDerived = after.ruleOf(column).startsWith("transform:");
+      boolean isDerived = RuleWords.isDerived(after, column);
       if ((accumulated != accumulates && !isDerived)
           || (accumulates && !kindOf(before, column).equals(kindOf(after, column)))) {
         doubtful.add(
@@ -204,7 +205,7 @@ final class RebuildChecks {
                       || (!old.isPartial() && inputs.stream().anyMatch(columns::containsKey));
               if (isDue
                   && !accumulates(next, plan, column)
-                  && !plan.ruleOf(column).startsWith("transform:")
+                  && !RuleWords.isDerived(plan, column)
                   && inputs.stream()
                       .allMatch(
                           input ->
@@ -227,7 +228,7 @@ final class RebuildChecks {
 
   /** A rule by event time carries on from the one that it stands in for. */
   private static String kindOf(MergePlan plan, String column) {
-    String rule = plan.ruleOf(column).replaceFirst("(?s)[(, ].*", "");
+    String rule = RuleWords.nameOf(plan, column);
     return Map.of("earliest", "ignore", "latest", "append").getOrDefault(rule, rule);
   }
 }

@@ -23,6 +23,7 @@ import org.apache.pinot.segment.local.upsert.kit.cli.io.Refusal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.cli.live.LiveSegments;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.RuleWords;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.cli.verify.KeySlice;
 
@@ -76,9 +77,7 @@ final class TableComparison {
                 column -> is.isDedup() || !RebuildChecks.recomputed(was, is).containsKey(column))
             .filter(
                 column ->
-                    mergesAlike
-                        || is.isDedup()
-                        || !is.planInEffect().ruleOf(column).startsWith("transform:"))
+                    mergesAlike || is.isDedup() || !RuleWords.isDerived(is.planInEffect(), column))
             .toList();
   }
 

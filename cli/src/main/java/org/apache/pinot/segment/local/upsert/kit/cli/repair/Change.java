@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.cli.repair;
 
 import java.util.Map;
 import java.util.Set;
+import org.apache.pinot.segment.local.upsert.kit.cli.table.RuleWords;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
 import org.apache.pinot.segment.local.upsert.kit.merge.MergePlan;
 import org.apache.pinot.segment.local.upsert.kit.transform.Expression;
@@ -21,9 +22,7 @@ public record Change(
     MergePlan plan = table.planInEffect();
     return assignments.values().stream()
         .flatMap(expression -> expression.identifiers().stream())
-        .anyMatch(
-            column ->
-                assignments.containsKey(column) || plan.ruleOf(column).startsWith("transform:"));
+        .anyMatch(column -> assignments.containsKey(column) || RuleWords.isDerived(plan, column));
   }
 
   /** Deleted keys can have their times set, by a statement that names the delete column. */

@@ -39,7 +39,7 @@ final class PurgeWork implements KeyWork {
 
   /** Then only a count of all live keys tells whether some deleted ones pass for live. */
   static boolean mayLoseTombstones(TableDefinition table) {
-    return table.json().path("task").toString().contains("UpsertCompact");
+    return table.hasCompactionTask();
   }
 
   /** Picks the keys that have a tombstone or a fence. */

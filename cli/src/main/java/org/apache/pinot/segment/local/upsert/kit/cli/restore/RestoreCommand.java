@@ -238,10 +238,7 @@ public final class RestoreCommand implements Callable<Integer> {
                           .map(later -> "The earliest time that works is " + later)
                           .orElse("No commit so far would work"));
             });
-    boolean needsOldRows =
-        definition.isPartial()
-            || skip != null
-            || definition.json().path("task").toString().contains("UpsertCompact");
+    boolean needsOldRows = definition.isPartial() || skip != null || definition.hasCompactionTask();
     point
         .partitionWithGap()
         .filter(any -> needsOldRows && !force)

@@ -125,6 +125,17 @@ public record TableDefinition(
         Map.of());
   }
 
+  /** By its settings alone, which need not be valid. */
+  public boolean namesStateColumn() {
+    return kitSettings().keySet().stream()
+        .anyMatch(name -> Setting.of(name).orElse(null) == Setting.STATE_COLUMN);
+  }
+
+  /** Either of the two minion tasks that drop superseded rows. */
+  public boolean hasCompactionTask() {
+    return json.path("task").toString().contains("UpsertCompact");
+  }
+
   public boolean namesKitManager() {
     return kitManager().equals(namedManager());
   }
@@ -245,7 +256,7 @@ public record TableDefinition(
                   Objects.requireNonNullElse(upsert.getPartialUpsertStrategies(), Map.of()));
           MergePlan plan = settings().mergePlan();
           for (String column : columns()) {
-            String rule = plan.ruleOf(column).replaceFirst("(?s)[(, ].*", "");
+            String rule = RuleWords.nameOf(plan, column);
             UpsertConfig.Strategy same =
                 EnumUtils.getEnumIgnoreCase(UpsertConfig.Strategy.class, rule);
             if (same != null) {
