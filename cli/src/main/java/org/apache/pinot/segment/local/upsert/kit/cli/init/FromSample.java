@@ -7,9 +7,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.EventOptions;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.JsonText;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
+import org.apache.pinot.segment.local.upsert.kit.cli.io.Terminal;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.merge.settings.Setting;
@@ -34,7 +36,7 @@ final class FromSample {
   private final @Nullable String eventId;
   private final @Nullable String deletes;
 
-  FromSample(EventOptions files, Roles roles, Draft draft) {
+  FromSample(EventOptions files, Roles roles, Draft draft, Terminal terminal) {
     if (roles.key.isEmpty() || roles.time == null) {
       throw new Mistake("say which fields are the key and the time, with --key and --time");
     } else if (!roles.totals.isEmpty() && roles.eventId == null) {
@@ -42,7 +44,8 @@ final class FromSample {
           "--totals needs --event-id, or an event that is delivered twice would count twice");
     }
     this.draft = draft;
-    sample = new Sample(files, roles.named());
+    // A CSV file's header is found by the fields that the user has named.
+    sample = new Sample(files.files(new CsvCells(roles.named(), field -> null), terminal));
     key = roles.key.stream().map(name -> sample.named("--key", name.strip())).toList();
     time = sample.named("--time", roles.time);
     totals = roles.totals.stream().map(name -> sample.named("--totals", name.strip())).toList();

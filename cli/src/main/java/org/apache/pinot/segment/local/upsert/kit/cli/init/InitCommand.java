@@ -128,7 +128,7 @@ public final class InitCommand implements Callable<Integer> {
     Draft draft =
         new Draft(
             config, JsonText.MAPPER.createObjectNode().put("schemaName", name), release.get());
-    new FromSample(events, roles, draft).write();
+    new FromSample(events, roles, draft, terminal).write();
     int copies = Objects.requireNonNullElse(replicas, 2);
     config.withObjectProperty("segmentsConfig").put("replication", Integer.toString(copies));
     draft.say(

@@ -1,13 +1,11 @@
 package org.apache.pinot.segment.local.upsert.kit.cli.init;
 
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.CsvCells;
-import org.apache.pinot.segment.local.upsert.kit.cli.input.EventOptions;
+import org.apache.pinot.segment.local.upsert.kit.cli.input.EventFile;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputEvent;
-import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFiles;
 import org.apache.pinot.segment.local.upsert.kit.cli.input.InputFormat;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Mistake;
 import org.apache.pinot.segment.local.upsert.kit.cli.io.Text;
@@ -22,13 +20,10 @@ final class Sample {
 
   private long events;
 
-  /** Takes the fields that the user has named, by which a CSV file's header is found. */
-  Sample(EventOptions files, List<String> named) {
-    CsvCells cells = new CsvCells(named, field -> null);
-    for (Path file : InputFiles.in(files.names.stream().map(Path::of).toList())) {
-      InputFormat format = files.format != null ? files.format : InputFormat.of(file);
+  Sample(List<EventFile> files) {
+    for (EventFile file : files) {
       if (events < MOST_EVENTS) {
-        format.read(file, cells, event -> take(event, file, format == InputFormat.CSV));
+        file.readLazily(event -> take(event.get(), file));
       }
     }
     if (events == 0) {
@@ -36,7 +31,7 @@ final class Sample {
     }
   }
 
-  private boolean take(InputEvent event, Path file, boolean untyped) {
+  private boolean take(InputEvent event, EventFile file) {
     if (event.unreadable() != null) {
       throw new Mistake(file + ", line " + event.line() + ": " + event.unreadable());
     } else if (event.isTombstone()) {
@@ -47,7 +42,9 @@ final class Sample {
         .forEach(
             (name, value) -> {
               if (!InputFormat.isRecordColumn(name)) {
-                fields.computeIfAbsent(name, first -> new ColumnGuess()).add(value, untyped);
+                fields
+                    .computeIfAbsent(name, first -> new ColumnGuess())
+                    .add(value, file.format == InputFormat.CSV);
               }
             });
     if (fields.size() > MOST_FIELDS) {

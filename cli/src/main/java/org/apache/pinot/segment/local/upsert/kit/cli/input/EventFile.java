@@ -14,7 +14,7 @@ public final class EventFile {
 
   private final String name;
   private final Path path;
-  private final InputFormat format;
+  public final InputFormat format;
   private final CsvCells cells;
   private final InputStream standardInput;
 
@@ -25,13 +25,26 @@ public final class EventFile {
       @Nullable InputFormat format,
       TableDefinition table,
       InputStream standardInput) {
+    this(name, path, format, cellsOf(table), standardInput);
+  }
+
+  EventFile(
+      String name,
+      Path path,
+      @Nullable InputFormat format,
+      CsvCells cells,
+      InputStream standardInput) {
     this.name = name;
     this.path = path;
     this.format = format != null ? format : InputFormat.of(name);
+    this.cells = cells;
     this.standardInput = standardInput;
+  }
+
+  static CsvCells cellsOf(TableDefinition table) {
     Set<String> fields = IngestionUtils.getFieldsForRecordExtractor(table.config(), table.schema());
-    cells =
-        new CsvCells(fields.isEmpty() ? table.columns() : fields, table.schema()::getFieldSpecFor);
+    return new CsvCells(
+        fields.isEmpty() ? table.columns() : fields, table.schema()::getFieldSpecFor);
   }
 
   /** Hands its events to the sink, until that returns false. */

@@ -26,8 +26,13 @@ public final class EventOptions {
 
   /** A folder stands for its files. */
   public List<EventFile> files(TableDefinition table, Terminal terminal) {
+    return files(EventFile.cellsOf(table), terminal);
+  }
+
+  /** The same, where there is no table yet. */
+  public List<EventFile> files(CsvCells cells, Terminal terminal) {
     return InputFiles.in(names.stream().map(Path::of).toList()).stream()
-        .map(file -> new EventFile(file.toString(), file, format, table, terminal.in))
+        .map(file -> new EventFile(file.toString(), file, format, cells, terminal.in))
         .toList();
   }
 }
