@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.row;
 
-import com.google.common.hash.Hashing;
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.pinot.segment.local.upsert.kit.merge.schema.Column;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How a row remembers the events that it has taken: in the state column, each with its time. */
 public final class EventIds {
+  private static final Hasher64 ID_HASH = Hashing.murmur3_128();
+
   private final Column idColumn;
   private final Column[] comparison;
 
@@ -121,6 +124,6 @@ public final class EventIds {
         given instanceof byte[]
             ? (byte[]) given
             : ((String) Values.convert(given, DataType.STRING)).getBytes(StandardCharsets.UTF_8);
-    return Hashing.murmur3_128().hashBytes(bytes).asLong();
+    return ID_HASH.hashBytesToLong(bytes);
   }
 }

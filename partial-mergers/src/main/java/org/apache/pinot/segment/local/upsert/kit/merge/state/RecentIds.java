@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.merge.state;
 
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Shorts;
 import java.util.List;
 
@@ -10,7 +11,8 @@ import java.util.List;
 final class RecentIds {
   static final RecentIds NONE = new RecentIds(new byte[0]);
 
-  private static final int MASK = 0xFFF;
+  private static final int BITS = 12;
+  private static final int MASK = (1 << BITS) - 1;
 
   final byte[] bytes;
 
@@ -23,12 +25,14 @@ final class RecentIds {
   }
 
   boolean mayContain(long id) {
-    for (int i = size() - 1; i >= 0; i--) {
-      if (at(i) == (id & MASK)) {
+    int wanted = (int) id & MASK;
+    for (int at = 0; at + 2 < bytes.length; at += 3) {
+      int two = Ints.fromBytes((byte) 0, bytes[at], bytes[at + 1], bytes[at + 2]);
+      if (two >>> BITS == wanted || (two & MASK) == wanted) {
         return true;
       }
     }
-    return false;
+    return size() % 2 == 1 && at(size() - 1) == wanted;
   }
 
   /** The last {@code keep} of these and the added ones. */
