@@ -56,6 +56,10 @@ final class CompactEntry implements IndexEntry {
     fingerprint = table.fingerprintOf(key.hash());
     confirmed = 0;
     hasSoughtWhole = false;
+    if (wholeKeys.size() > 0) {
+      // Its cache miss then overlaps that of the search among the whole keys.
+      table.shardOf(fingerprint).touch(fingerprint);
+    }
     find();
     return location();
   }

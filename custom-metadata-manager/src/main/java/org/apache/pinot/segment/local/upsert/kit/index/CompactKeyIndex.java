@@ -56,6 +56,8 @@ public final class CompactKeyIndex implements KeyIndex {
     this.hash = hash;
     this.hasCounter = hasCounter;
     wholeKeys = new ExactKeyIndex(pool, comparison, hasCounter, new AlwaysAsked(owner));
+    // They are few, and nearly every event brings one.
+    wholeKeys.expectManyKeys();
     table =
         new CompactTable(
             pool, hasCounter, fingerprintBits, owner, () -> size() > owner.liveEntries());
@@ -101,6 +103,14 @@ public final class CompactKeyIndex implements KeyIndex {
       table.shardOf(fingerprint).touch(fingerprint, prefetcher);
     }
     prefetcher.run();
+  }
+
+  @Override
+  public boolean addIfNew(EncodedKey key, ComparisonValue value, long location) {
+    return key.form() != KeyForm.BYTES
+        && owner.canConfirm(location)
+        && (wholeKeys.size() == 0 || !wholeKeys.hasEntryFor(key))
+        && table.addIfNew(table.fingerprintOf(key.hash()), location);
   }
 
   @Override

@@ -95,6 +95,13 @@ final class CompactShard implements ImagedShard {
     }
   }
 
+  /** Starts to fetch that place. */
+  void touch(long fingerprint) {
+    if (homes > 0) {
+      slots.touch(homeOf(fingerprint));
+    }
+  }
+
   /** The first slot with this fingerprint, or else the one where it belongs. */
   int first(long fingerprint) {
     return homes == 0 ? 0 : slots.skipBelow(homeOf(fingerprint), fingerprint);
@@ -110,6 +117,17 @@ final class CompactShard implements ImagedShard {
   void open(int slot) {
     slots.open(slot);
     size++;
+  }
+
+  /** Enters a fingerprint that no slot has, if that is quick; says whether it did. */
+  boolean addIfNew(long fingerprint, int number, long location) {
+    int slot =
+        hasRoomFor(1) ? slots.openIfAbsent(homeOf(fingerprint), fingerprint, ~NUMBER_MASK) : -1;
+    if (slot >= 0) {
+      set(slot, fingerprint | number, location);
+      size++;
+    }
+    return slot >= 0;
   }
 
   /** The first slot of the upper half of this shard's fingerprints. */

@@ -129,6 +129,16 @@ final class CompactTable {
     return slot;
   }
 
+  boolean addIfNew(long fingerprint, long location) {
+    boolean isAdded =
+        shardOf(fingerprint).addIfNew(fingerprint, blocks.numberOf(location), location);
+    if (isAdded) {
+      size++;
+      changes++;
+    }
+    return isAdded;
+  }
+
   long locationAt(CompactShard shard, int slot) {
     int number = (int) (shard.wordAt(slot) & CompactShard.NUMBER_MASK);
     return number == LocationBlocks.DEAD ? 0 : blocks.locationOf(number, shard.restAt(slot));

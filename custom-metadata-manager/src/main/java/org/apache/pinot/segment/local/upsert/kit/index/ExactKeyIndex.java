@@ -77,6 +77,16 @@ public final class ExactKeyIndex implements KeyIndex {
   }
 
   @Override
+  public boolean addIfNew(EncodedKey key, ComparisonValue value, long location) {
+    boolean isAdded = directoryOf(key).shardOf(key.hash()).addIfNew(key, value, location);
+    if (isAdded) {
+      size++;
+      shifts++;
+    }
+    return isAdded;
+  }
+
+  @Override
   public Scan scan() {
     return new ShardScan();
   }
@@ -126,6 +136,11 @@ public final class ExactKeyIndex implements KeyIndex {
       size = entries;
       shifts++;
     };
+  }
+
+  /** Live or not. */
+  boolean hasEntryFor(EncodedKey key) {
+    return directoryOf(key).shardOf(key.hash()).find(key) >= 0;
   }
 
   /** The hash of the key that a walk of this index is visiting. */

@@ -35,6 +35,12 @@ public interface KeyIndex {
   /** Fetches these keys' entries into the cache, with their misses overlapping. */
   void touch(EncodedKey[] keys, int count);
 
+  /**
+   * The short way for a load: enters a key if the index has no trace of it, and says whether it
+   * has. It may decline any key, and does so where it would have to read a row or to grow.
+   */
+  boolean addIfNew(EncodedKey key, ComparisonValue value, long location);
+
   /** Starts a walk over all entries that also discards those no longer live. */
   Scan scan();
 

@@ -26,14 +26,20 @@ final class LocationBlocks {
   private final LongArrayList starts = new LongArrayList(new long[DEAD + 1]);
   private final IntArrayList free = new IntArrayList();
 
+  /** A load asks for one block many times in a row. */
+  private int lastNumber;
+
   LocationBlocks(IndexOwner owner) {
     this.owner = owner;
   }
 
   int numberOf(long location) {
     long block = location >>> OFFSET_BITS;
-    int number = numbers.get(block);
-    return number != 0 ? number : add(block);
+    if (lastNumber <= DEAD || starts.getLong(lastNumber) >>> OFFSET_BITS != block) {
+      int number = numbers.get(block);
+      lastNumber = number != 0 ? number : add(block);
+    }
+    return lastNumber;
   }
 
   private int add(long block) {
@@ -74,6 +80,7 @@ final class LocationBlocks {
 
   /** Frees the numbers of blocks that had gone before a walk took them out of every slot. */
   void release(long[] blocks) {
+    lastNumber = 0;
     for (long block : blocks) {
       int number = numbers.remove(block);
       if (number != 0) {

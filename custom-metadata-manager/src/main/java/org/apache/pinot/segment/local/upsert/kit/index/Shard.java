@@ -122,6 +122,10 @@ final class Shard implements ImagedShard {
   /** Opens a slot at the place that {@link #find} named. Room must be reserved. */
   void insert(int slot, EncodedKey key, ComparisonValue value, long location) {
     slots.open(slot);
+    write(slot, key, value, location);
+  }
+
+  private void write(int slot, EncodedKey key, ComparisonValue value, long location) {
     long keyOffset = format.keyIsBlob() ? blobs.append(key.bytes()) : 0;
     slots.setLong(slot, HASH, (key.hash() & format.hashMask) | keyOffset);
     slots.setLong(slot, LOCATION, location);
@@ -130,6 +134,18 @@ final class Shard implements ImagedShard {
     }
     setComparison(slot, format.comparisonIsBlob ? blobs.append(value.bytes) : value.word);
     size++;
+  }
+
+  /** See {@link KeyIndex#addIfNew}. */
+  boolean addIfNew(EncodedKey key, ComparisonValue value, long location) {
+    if (isFull() || format.keyIsBlob() || format.comparisonIsBlob) {
+      return false;
+    }
+    int slot = slots.openIfAbsent(homeOf(key.hash()), key.hash(), format.hashMask);
+    if (slot >= 0) {
+      write(slot, key, value, location);
+    }
+    return slot >= 0;
   }
 
   void update(int slot, ComparisonValue value, long location) {

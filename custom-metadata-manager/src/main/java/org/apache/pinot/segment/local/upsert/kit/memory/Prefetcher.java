@@ -25,9 +25,13 @@ public final class Prefetcher {
   public void run() {
     long total = 0;
     for (int i = 0; i < count; i++) {
-      total += UNSAFE.getByte(addresses[i]) + UNSAFE.getByte(Page.nextLine(addresses[i]));
+      total += read(addresses[i]);
     }
     sum = total;
     count = 0;
+  }
+
+  static int read(long address) {
+    return UNSAFE.getByte(address) + UNSAFE.getByte(Page.nextLine(address));
   }
 }

@@ -28,6 +28,10 @@ public final class SlotArray {
 
   private int length;
 
+  // Written so that the compiler keeps the reads.
+  @SuppressWarnings("UnusedVariable")
+  private int touched;
+
   /** No slot from here on is in use. Looking at the last ones would cost a cache miss. */
   private int used;
 
@@ -83,6 +87,11 @@ public final class SlotArray {
     UNSAFE.putChar(addressOf(slot, field, Character.BYTES), value);
   }
 
+  /** Starts to fetch a slot's cache line and the next, for which no later read has to wait. */
+  public void touch(int slot) {
+    touched = Prefetcher.read(addressOf(slot));
+  }
+
   /** From this slot on, the first whose first word is 0, or not below the limit when unsigned. */
   public int skipBelow(int from, long limit) {
     // Less one, 0 is the highest word.
@@ -121,6 +130,34 @@ public final class SlotArray {
       UNSAFE.copyMemory(null, start, null, start + slotBytes, at - start);
     }
     used = Math.max(used, gap + 1);
+  }
+
+  /**
+   * As {@link #skipBelow} and {@link #open} in one, for the usual case: no slot has these bits of
+   * the word, and the gap is in the home's page. Gives the slot, or else -1 and changes nothing.
+   */
+  public int openIfAbsent(int home, long word, long mask) {
+    int width = slotBytes;
+    int last = Math.min((pageOf(home) + 1) * slotsPerPage, length - 1) - 1;
+    long flippedLimit = word - 1 + Long.MIN_VALUE;
+    long start = addressOf(home);
+    int slot = home;
+    for (; slot < last && UNSAFE.getLong(start) - 1 + Long.MIN_VALUE < flippedLimit; slot++) {
+      start += width;
+    }
+    int gap = slot;
+    long at = start;
+    for (; gap < last && UNSAFE.getLong(at + markAt) != 0; gap++) {
+      at += width;
+    }
+    long next = UNSAFE.getLong(start);
+    // A word of 0 belongs first, and the search above takes it for a gap.
+    if (gap >= last || (next & mask) == word || word == 0 || (next == 0 && gap > slot)) {
+      return -1;
+    }
+    UNSAFE.copyMemory(null, start, null, start + width, at - start);
+    used = Math.max(used, gap + 1);
+    return slot;
   }
 
   /** Spreads words evenly over this many slots, by the bits after the first that they share. */

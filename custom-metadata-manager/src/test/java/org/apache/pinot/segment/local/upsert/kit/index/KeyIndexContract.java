@@ -121,6 +121,33 @@ abstract class KeyIndexContract implements IndexOwner {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"WORD", "PAIR"})
+  void theShortWayTakesOnlyKeysThatAreNew(KeyForm keyForm) {
+    open(keyForm, false, MemoryBudget.UNLIMITED);
+    Random random = new Random(keyForm.ordinal());
+    int added = 0;
+    // Under this seed, the key 1 has the hash 0.
+    put(1);
+    for (int step = 0; step < 300_000; step++) {
+      int number = random.nextInt(200_000);
+      long location = newRow(number, 1);
+      value.word = -location;
+      if (step % 10 == 0) {
+        remove(number);
+      } else if (index.addIfNew(encode(number, key), value, location)) {
+        assertThat(model.put(number, location)).isNull();
+        seek(number);
+        entry.setCounter(number);
+        added++;
+      } else {
+        put(number);
+      }
+    }
+    assertMatchesModel(200_000, false);
+    assertThat(added).isPositive();
+  }
+
+  @ParameterizedTest
   @EnumSource(KeyForm.class)
   void memoryStaysLevelUnderChurnAndShrinksWhenKeysGo(KeyForm keyForm) {
     open(keyForm, false, MemoryBudget.UNLIMITED);
