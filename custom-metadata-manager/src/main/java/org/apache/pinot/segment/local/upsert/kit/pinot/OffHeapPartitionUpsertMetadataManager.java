@@ -15,6 +15,7 @@ import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
 import org.apache.pinot.segment.local.upsert.UpsertViewManager;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
+import org.apache.pinot.segment.local.upsert.kit.store.SealedBitmap;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertEvents;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertHost;
@@ -176,9 +177,7 @@ public final class OffHeapPartitionUpsertMetadataManager
       MutableRoaringBitmap valid,
       @Nullable MutableRoaringBitmap queryable) {
     segment.enableUpsert(
-        this,
-        new ThreadSafeMutableRoaringBitmap(valid),
-        queryable == null ? null : new ThreadSafeMutableRoaringBitmap(queryable));
+        this, new SealedBitmap(valid), queryable == null ? null : new SealedBitmap(queryable));
   }
 
   private void load(ImmutableSegment segment, Runnable loading, Consumer<Throwable> clearUp) {
@@ -228,7 +227,7 @@ public final class OffHeapPartitionUpsertMetadataManager
         .eventsOf(name)
         .ifPresent(
             consumer -> {
-              StreamTap.attach(server, name, consumer);
+              ConsumerHooks.attach(server, name, consumer);
               new TableRecords(server)
                   .leftOut(
                       _partitionId,

@@ -10,7 +10,6 @@ import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.common.restlet.resources.SegmentErrorInfo;
 import org.apache.pinot.core.data.manager.realtime.RealtimeSegmentDataManager;
-import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
 import org.apache.pinot.segment.local.upsert.kit.upsert.MessageSource;
 import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertEvents;
@@ -47,30 +46,19 @@ final class StreamTap implements StreamDataDecoder, MessageSource {
     this.events = events;
   }
 
-  /** Between the segment's registration and the start of its consumer's thread. */
-  static void attach(TableDataManager server, String segment, UpsertEvents events) {
-    SegmentDataManager consumer = server.acquireSegment(segment);
-    if (consumer == null) {
-      return;
-    }
-    try {
-      if (consumer instanceof RealtimeSegmentDataManager) {
-        Field decoder = FieldUtils.getField(RealtimeSegmentDataManager.class, DECODER, true);
-        Field errors = FieldUtils.getField(RealtimeSegmentDataManager.class, ERRORS, true);
-        StreamTap tap =
-            new StreamTap(
-                (StreamDataDecoder) decoder.get(consumer),
-                () -> Failable.getAsInt(() -> errors.getInt(consumer)),
-                () -> server.getSegmentErrors().get(segment),
-                events);
-        decoder.set(consumer, tap);
-        events.listenTo(tap);
-      }
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException("The consumer of " + segment + " cannot be watched", e);
-    } finally {
-      server.releaseSegment(consumer);
-    }
+  static void attach(
+      TableDataManager server, RealtimeSegmentDataManager consumer, UpsertEvents events)
+      throws IllegalAccessException {
+    Field decoder = FieldUtils.getField(RealtimeSegmentDataManager.class, DECODER, true);
+    Field errors = FieldUtils.getField(RealtimeSegmentDataManager.class, ERRORS, true);
+    StreamTap tap =
+        new StreamTap(
+            (StreamDataDecoder) decoder.get(consumer),
+            () -> Failable.getAsInt(() -> errors.getInt(consumer)),
+            () -> server.getSegmentErrors().get(consumer.getSegmentName()),
+            events);
+    decoder.set(consumer, tap);
+    events.listenTo(tap);
   }
 
   @Override

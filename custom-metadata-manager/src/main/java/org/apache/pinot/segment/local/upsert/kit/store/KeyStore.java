@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyStore {
   public final StoreImage image;
+
+  /** Walks take turns outside the lock, so that one reads its next rows while another enters. */
+  final Lock turnOfWalks = new ReentrantLock(true);
 
   private final ReentrantLock lock = new ReentrantLock(true);
   private final SegmentRegistry segments = new SegmentRegistry();
@@ -174,6 +178,17 @@ public final class KeyStore {
     }
     segments.countMove(source, target);
     listener.moved(source, from, target, to);
+  }
+
+  /** As {@link #move} for a row of a load, if {@link KeyIndex#addIfNew} takes its key. */
+  boolean addIfNew(RowBatch batch, int row, TrackedSegment loading) {
+    long location = Location.of(loading, batch.docIds[row], batch.deleted[row]);
+    boolean isAdded = index.addIfNew(batch.keys[row], batch.comparisons[row], location);
+    if (isAdded) {
+      segments.countMove(null, loading);
+      listener.moved(null, Location.NONE, loading, location);
+    }
+    return isAdded;
   }
 
   /** Moves a key to a row whose value is read when it is next needed. It cannot fail. */

@@ -1,5 +1,6 @@
 package org.apache.pinot.segment.local.upsert.kit.store;
 
+import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -18,10 +19,12 @@ final class ShardGrouping implements Consumer<RowBatch> {
 
   private final ToIntFunction<KeyForm> groupBits;
   private final int heldRows;
+  private final Lock turn;
   private final Consumer<RowBatch> next;
   private final RowBatch grouped = new RowBatch();
   private KeyForm form = KeyForm.BYTES;
   private int bits;
+  private boolean isEmpty = true;
   private long[][] groups = {};
   private int[] ends = {};
 
@@ -30,8 +33,11 @@ final class ShardGrouping implements Consumer<RowBatch> {
    *
    * @param groupBits by how many leading bits of their hashes keys of a form may be grouped; 0 for
    *     rows whose comparison values are not words
+   * @param turn held while gathered rows are handed on
    */
-  public ShardGrouping(ToIntFunction<KeyForm> groupBits, int rows, Consumer<RowBatch> next) {
+  public ShardGrouping(
+      ToIntFunction<KeyForm> groupBits, int rows, Lock turn, Consumer<RowBatch> next) {
+    this.turn = turn;
     this.groupBits = groupBits;
     this.next = next;
     heldRows = Math.min(rows, MAX_ROWS);
@@ -43,7 +49,9 @@ final class ShardGrouping implements Consumer<RowBatch> {
       makeGroups(batch.keys[0].form());
     }
     if (canGather(batch)) {
-      gather(batch);
+      if (gather(batch)) {
+        flush();
+      }
     } else {
       flush();
       next.accept(batch);
@@ -52,17 +60,26 @@ final class ShardGrouping implements Consumer<RowBatch> {
 
   /** Hands on every row that is still held. */
   public void flush() {
-    for (int group = 0; group < groups.length; group++) {
-      flush(group);
+    if (isEmpty) {
+      return;
+    }
+    turn.lock();
+    try {
+      for (int group = 0; group < groups.length; group++) {
+        flush(group);
+      }
+      isEmpty = true;
+    } finally {
+      turn.unlock();
     }
   }
 
   private void makeGroups(KeyForm firstForm) {
     form = firstForm;
-    int bitsForWholeBatches = 31 - Integer.numberOfLeadingZeros(heldRows / RowBatch.SIZE);
+    int bitsForWholeBatches = 31 - Integer.numberOfLeadingZeros(heldRows / (2 * RowBatch.SIZE));
     bits = Math.min(groupBits.applyAsInt(form), bitsForWholeBatches);
     if (form != KeyForm.BYTES && bits > 0) {
-      groups = new long[1 << bits][(heldRows >> bits) * ROW_WORDS];
+      groups = new long[1 << bits][((heldRows >> bits) + RowBatch.SIZE) * ROW_WORDS];
       ends = new int[groups.length];
     }
   }
@@ -76,7 +93,10 @@ final class ShardGrouping implements Consumer<RowBatch> {
     return true;
   }
 
-  private void gather(RowBatch batch) {
+  /** Says whether some group might have no room for another batch. */
+  private boolean gather(RowBatch batch) {
+    isEmpty = false;
+    int fullest = 0;
     for (int row = 0; row < batch.count; row++) {
       EncodedKey key = batch.keys[row];
       int group = (int) (key.hash() >>> (Long.SIZE - bits));
@@ -87,10 +107,9 @@ final class ShardGrouping implements Consumer<RowBatch> {
       words[at + 2] = batch.comparisons[row].word;
       words[at + 3] = (long) batch.docIds[row] << 1 | (batch.deleted[row] ? 1 : 0);
       ends[group] = at + ROW_WORDS;
-      if (ends[group] == words.length) {
-        flush(group);
-      }
+      fullest = Math.max(fullest, ends[group]);
     }
+    return fullest > groups[0].length - RowBatch.SIZE * ROW_WORDS;
   }
 
   private void flush(int group) {

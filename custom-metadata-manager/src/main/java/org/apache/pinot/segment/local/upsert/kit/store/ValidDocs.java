@@ -50,6 +50,17 @@ public final class ValidDocs {
     }
   }
 
+  /** As {@link #add} for each, in a segment that is loading. */
+  public void addAll(MutableRoaringBitmap docs, MutableRoaringBitmap tombstones) {
+    changes++;
+    ((SealedBitmap) valid).addAll(docs);
+    if (queryable != null) {
+      ((SealedBitmap) queryable).addAll(MutableRoaringBitmap.andNot(docs, tombstones));
+    }
+    MutableRoaringBitmap.and(docs, pages)
+        .forEach((int page) -> add(page, tombstones.contains(page)));
+  }
+
   public void remove(int docId) {
     changes++;
     if (pages.contains(docId)) {
@@ -108,6 +119,10 @@ public final class ValidDocs {
 
   public boolean contains(int docId) {
     return valid.contains(docId) && !kept.contains(docId);
+  }
+
+  public boolean isPage(int docId) {
+    return pages.contains(docId);
   }
 
   public boolean hasPages() {

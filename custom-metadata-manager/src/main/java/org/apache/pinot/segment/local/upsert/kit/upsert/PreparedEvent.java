@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import com.google.common.base.Preconditions;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.pinot.segment.local.upsert.ComparisonColumns;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.hash.EncodedKey;
@@ -22,6 +23,7 @@ import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.Ranking;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,7 @@ final class PreparedEvent {
   private @Nullable SegmentRow storedRow;
   private @Nullable EventPages pages;
   private @Nullable FutureGuard futureGuard;
+  private @Nullable TieOrder tieOrder;
   private boolean isBound;
 
   /** The plan is null for a FULL table. */
@@ -93,6 +96,10 @@ final class PreparedEvent {
     }
   }
 
+  void guardTies(TableConfig config, Consumer<TableConfig> commitBy) {
+    tieOrder = TieOrder.of(target, columns.comparisons(), config, commitBy).orElse(null);
+  }
+
   /** Does all that can fail, and changes no key. */
   void prepare(GenericRow row, RecordInfo info) {
     if (!isBound) {
@@ -114,6 +121,9 @@ final class PreparedEvent {
     }
     if (pages != null) {
       pages.afterMerge(row);
+    }
+    if (tieOrder != null) {
+      tieOrder.check(row, info.getDocId(), key, comparison);
     }
     key.reserve(comparison, Location.NONE);
     target.previous.reserve(info.getDocId());

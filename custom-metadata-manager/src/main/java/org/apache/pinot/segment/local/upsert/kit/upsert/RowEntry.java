@@ -45,11 +45,12 @@ final class RowEntry {
           });
     }
     Pass pass = new Pass(loading, old, true);
-    RowWalk.over(store, loading, docs, pass);
-    boolean hasWithheldRows = isNew;
-    while (hasWithheldRows) {
-      hasWithheldRows = store.test(() -> validRows.showSomeWithheld(loading));
+    if (isNew && pass.onlyMovesNewKeys()) {
+      RowWalk.load(store, loading, docs, pass);
+    } else {
+      RowWalk.over(store, loading, docs, pass);
     }
+    store.run(() -> validRows.showWithheld(loading));
     return pass.lowestUnproven;
   }
 
@@ -94,6 +95,10 @@ final class RowEntry {
       this.loading = loading;
       this.old = old;
       this.isFirst = isFirst;
+    }
+
+    boolean onlyMovesNewKeys() {
+      return old == null && !counts.isOn && forgottenBelow == Double.NEGATIVE_INFINITY;
     }
 
     @Override

@@ -15,7 +15,7 @@ final class SegmentCounts {
 
   private final KeyStore store;
   private final UpsertTable table;
-  private final boolean isOn;
+  final boolean isOn;
 
   SegmentCounts(KeyStore store, UpsertTable table) {
     this.store = store;

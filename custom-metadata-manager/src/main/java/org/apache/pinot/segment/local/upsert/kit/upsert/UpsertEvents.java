@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.upsert;
 
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.RecordInfo;
 import org.apache.pinot.segment.local.upsert.kit.expiry.Horizon;
@@ -12,6 +13,7 @@ import org.apache.pinot.segment.local.upsert.kit.partition.Attendance;
 import org.apache.pinot.segment.local.upsert.kit.partition.ConsumptionStoppedError;
 import org.apache.pinot.segment.local.upsert.kit.partition.Intake;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
+import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +74,14 @@ public final class UpsertEvents {
   /** Before the first event. */
   public void leaveOut(LeftOutEvents events) {
     leftOut = events;
+  }
+
+  /**
+   * Before the first event. Takes the config by which the segment will be committed, and a way to
+   * put another in its place; see {@link TieOrder}.
+   */
+  public void guardTies(TableConfig config, Consumer<TableConfig> commitBy) {
+    event.guardTies(config, commitBy);
   }
 
   void reportDropped() {

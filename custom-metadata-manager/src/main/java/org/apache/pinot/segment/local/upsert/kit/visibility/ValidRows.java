@@ -44,28 +44,21 @@ public final class ValidRows implements MoveListener {
     }
   }
 
-  /**
-   * For a segment that replaces none. It lasts until all its rows are shown, or it is forgotten.
-   */
+  /** For a segment that replaces none. It lasts until its rows are shown, or it is forgotten. */
   public void withholdNewKeysOf(TrackedSegment loading) {
     withheld.put(loading, new WithheldRows());
   }
 
-  /** Says whether the segment has more rows to show. */
-  public boolean showSomeWithheld(TrackedSegment loading) {
-    WithheldRows rows = withheld.get(loading);
-    boolean more = rows != null && rows.showSome(loading.validDocs());
-    if (!more) {
-      withheld.remove(loading);
+  public void showWithheld(TrackedSegment loading) {
+    WithheldRows rows = withheld.remove(loading);
+    if (rows != null) {
+      rows.showIn(loading.validDocs());
     }
-    return more;
   }
 
   /** Visits the rows that are not valid only because a provisional row outranks them. */
   public void forEachHeldBack(KeyStore store, LongConsumer visitor) {
-    while (!withheld.isEmpty()) {
-      showSomeWithheld(withheld.keySet().iterator().next());
-    }
+    List.copyOf(withheld.keySet()).forEach(this::showWithheld);
     for (TrackedSegment provisional : store.segments(TrackedSegment::isProvisional)) {
       PeekableIntIterator holders = provisional.validDocs().copy(true).getIntIterator();
       while (holders.hasNext()) {

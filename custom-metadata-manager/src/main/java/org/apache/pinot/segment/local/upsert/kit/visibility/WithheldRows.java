@@ -8,16 +8,12 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * The rows of a load that have brought new keys, and that are not in its bitmaps yet. A load finds
- * them in the order of their hashes, and a bitmap takes them many times faster in their own.
+ * them in the order of their hashes, and a bitmap takes them many times faster all at once.
  */
 final class WithheldRows {
-  private static final int SHOWN_AT_A_TIME = 8192;
 
   private final BitSet rows = new BitSet();
   private final BitSet deleted = new BitSet();
-
-  /** No row before this one is withheld. */
-  private int first;
 
   void add(long location) {
     int docId = Location.docId(location);
@@ -25,7 +21,6 @@ final class WithheldRows {
     if (Location.isDeleted(location)) {
       deleted.set(docId);
     }
-    first = Math.min(first, docId);
   }
 
   /** Says whether the row was withheld. */
@@ -36,17 +31,8 @@ final class WithheldRows {
     return had;
   }
 
-  /** Makes some of the rows valid, and says whether any are left. */
-  boolean showSome(ValidDocs docs) {
-    int docId = rows.nextSetBit(first);
-    for (int shown = 0; docId >= 0 && shown < SHOWN_AT_A_TIME; shown++) {
-      docs.add(docId, deleted.get(docId));
-      docId = rows.nextSetBit(docId + 1);
-    }
-    int end = docId < 0 ? rows.length() : docId;
-    rows.clear(Math.min(first, end), end);
-    first = end;
-    return docId >= 0;
+  void showIn(ValidDocs docs) {
+    docs.addAll(copy(), BufferBitSetUtil.bitmapOf(deleted));
   }
 
   MutableRoaringBitmap copy() {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.hash.KeyHash;
 import org.apache.pinot.segment.local.upsert.kit.segment.RowBatch;
@@ -49,7 +50,8 @@ class ShardGroupingTest {
   }
 
   private void load(int bits, int rows, int longKeyEvery) {
-    ShardGrouping grouping = new ShardGrouping(form -> bits, rows, batch -> copy(batch, received));
+    ShardGrouping grouping =
+        new ShardGrouping(form -> bits, rows, new ReentrantLock(), batch -> copy(batch, received));
     Random random = new Random(rows);
     RowBatch batch = new RowBatch();
     for (int docId = 0; docId < rows; docId++) {

@@ -111,7 +111,12 @@ final class DedupPolicy implements TablePolicy, SegmentLoader {
       @Override
       public void enterRows(TrackedSegment loading) {
         if (!docs.isEmpty() && !hasExpired(segment)) {
-          RowWalk.over(store, loading, docs, (key, batch, row) -> enter(key, batch, row, loading));
+          RowWalk.Visitor visitor = (key, batch, row) -> enter(key, batch, row, loading);
+          if (loading.replaces() == null) {
+            RowWalk.load(store, loading, docs, visitor);
+          } else {
+            RowWalk.over(store, loading, docs, visitor);
+          }
         }
       }
 
