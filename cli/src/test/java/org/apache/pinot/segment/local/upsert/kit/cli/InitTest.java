@@ -46,6 +46,14 @@ class InitTest {
     return run.out();
   }
 
+  @Test
+  void aSampleMayComeFromStandardInput() {
+    Tool run = Tool.runWith(EVENTS, "init", made(), "--events", "-", "--key", "id", "--time", "at");
+
+    assertThat(run.status()).as("%s", run).isZero();
+    assertThat(made().resolve("schema.json")).content().contains("tags");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"1.5", "1.6"})
   void aSampleGivesAStrictlyRightTableThatMergesLateAndRepeatedEvents(String release) {

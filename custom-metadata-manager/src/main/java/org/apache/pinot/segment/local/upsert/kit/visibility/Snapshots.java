@@ -12,6 +12,7 @@ import org.apache.pinot.common.metrics.ServerGauge;
 import org.apache.pinot.common.metrics.ServerMeter;
 import org.apache.pinot.segment.local.upsert.kit.metrics.PartitionMeters;
 import org.apache.pinot.segment.local.upsert.kit.partition.PinotServer;
+import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.segment.local.upsert.kit.store.KeyStore;
 import org.apache.pinot.segment.local.upsert.kit.store.Location;
 import org.apache.pinot.segment.local.upsert.kit.store.TrackedSegment;
@@ -151,8 +152,10 @@ public final class Snapshots {
       ValidDocs docs = tracked.validDocs();
       valid = docs.copy(true);
       valid.or(docs.keptPages());
-      // Pinot 1.5 compacts by this list, and a tombstone with a state has its key's fence and ids.
-      keepsTombstones = tracked.pages.hasStates();
+      // Pinot 1.5 compacts by this list unasked, and without a tombstone its key's older rows come
+      // back. One with a state also has its key's fence and ids.
+      keepsTombstones =
+          !Feature.COMPACTION_KEEPS_TOMBSTONES.isPresent() || tracked.pages.hasStates();
       queryable = !docs.hasDeletes() ? null : keepsTombstones ? valid.clone() : docs.copy(false);
     }
 

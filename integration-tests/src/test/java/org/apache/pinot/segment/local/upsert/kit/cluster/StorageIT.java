@@ -21,7 +21,6 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.TableSpec;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
-import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -197,12 +196,7 @@ class StorageIT extends ClusterSuite {
     Set<String> originals = table.segments().committed();
 
     // Of 600 rows, 400 are live and 50 are tombstones.
-    int keys =
-        task.equals(COMPACTION)
-                && consistentDeletes
-                && !cluster.servers().get(0).release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)
-            ? 400
-            : 450;
+    int keys = 450;
     if (task.equals(COMPACTION)) {
       runUntil(task, table, () -> table.storedRows() == keys);
     } else {

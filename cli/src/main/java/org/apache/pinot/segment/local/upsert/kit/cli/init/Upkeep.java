@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.apache.pinot.core.common.MinionConstants;
 import org.apache.pinot.segment.local.upsert.kit.cli.table.TableDefinition;
-import org.apache.pinot.segment.local.upsert.kit.release.Feature;
 import org.apache.pinot.spi.config.table.TableType;
 import org.jspecify.annotations.Nullable;
 
@@ -38,15 +37,7 @@ final class Upkeep {
         "Commit-time compaction",
         "a segment is stored without the rows that later events have replaced",
         () -> draft.upsert().put("enableCommitTimeCompaction", true));
-    if (table.upsert().getDeleteRecordColumn() != null
-        && table.state().isEmpty()
-        && !table.release().has(Feature.COMPACTION_KEEPS_TOMBSTONES)) {
-      draft.say(
-          "No compaction task",
-          "Pinot "
-              + table.release()
-              + " would drop this table's tombstones, and deleted rows could come back");
-    } else if (!draft
+    if (!draft
         .config
         .at("/task/taskTypeConfigsMap")
         .has(MinionConstants.UpsertCompactionTask.TASK_TYPE)) {
