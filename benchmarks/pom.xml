@@ -27,7 +27,6 @@
     <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
-      <version>11.8.1</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -97,7 +97,7 @@ final class LargeScenario {
     while (Thread.getAllStackTraces().keySet().stream()
         .anyMatch(
             thread ->
-                thread.getName().equals("upsert-kit-reclaim")
+                thread.getName().equals("upsert-kit-upkeep")
                     && thread.getState() == Thread.State.RUNNABLE)) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
     }

@@ -111,7 +111,8 @@ public final class Report {
         List<Workload> workloads =
             switch (scenario) {
               case LOAD_SUPERSEDED -> List.of(Workload.LONG_SUPERSEDED, Workload.UUID_SUPERSEDED);
-              case LOAD, PRELOAD, BESIDE_LOAD -> List.of(Workload.LONG, Workload.UUID_TEXT);
+              case LOAD, PRELOAD, TWO_THREADS, BESIDE_LOAD ->
+                  List.of(Workload.LONG, Workload.UUID_TEXT);
               default -> List.of(Workload.LONG);
             };
         for (Workload workload : workloads) {

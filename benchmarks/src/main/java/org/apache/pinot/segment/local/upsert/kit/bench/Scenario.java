@@ -9,6 +9,7 @@ public enum Scenario {
   PRELOAD,
   TWO_THREADS,
   BESIDE_LOAD,
+  BESIDE_OTHER_LOAD,
   COMMIT,
   COMMIT_COMPACTED,
   LOAD_SUPERSEDED,
@@ -47,7 +48,7 @@ public enum Scenario {
 
       case PRELOAD -> segments.preload();
       case TWO_THREADS -> segments.loadOnTwoThreads();
-      case BESIDE_LOAD -> segments.consumeBesideLoad();
+      case BESIDE_LOAD, BESIDE_OTHER_LOAD -> segments.consumeBesideLoad(this == BESIDE_LOAD);
       case COMMIT, COMMIT_COMPACTED -> segments.commit(this == COMMIT_COMPACTED);
       case LOAD_SUPERSEDED -> segments.loadSuperseded();
       case STOP, RESTART ->

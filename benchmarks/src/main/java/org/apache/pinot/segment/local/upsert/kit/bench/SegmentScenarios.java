@@ -2,6 +2,7 @@ package org.apache.pinot.segment.local.upsert.kit.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Lists;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,37 +70,55 @@ final class SegmentScenarios {
     }
   }
 
+  /** After a load to warm up, during which the compiler takes the second core. */
   void loadOnTwoThreads() {
+    nanosToLoad(1);
+    double[] nanos = new double[2];
+    for (int round = 0; round < nanos.length * ROUNDS; round++) {
+      nanos[round % 2] += nanosToLoad(round % 2 + 1) / ROUNDS / Fixture.KEYS;
+    }
+    Meters.report("Load in a warm JVM, ns a key", nanos[0]);
+    Meters.report("The same on two threads, ns a key", nanos[1]);
+  }
+
+  private double nanosToLoad(int threads) {
     try (BenchTable table = new BenchTable(workload, manager)) {
-      List<ImmutableSegment> segments = table.openSegments();
+      List<List<ImmutableSegment>> shares =
+          Lists.partition(table.openSegments(), Fixture.SEGMENTS / threads);
       PartitionUpsertMetadataManager partition = table.manager();
-      int half = segments.size() / 2;
-      reportLoad(
-          "Load on two threads, ns a key",
-          table,
-          () -> {
-            CompletableFuture<Void> other =
-                inBackground(() -> segments.subList(0, half).forEach(partition::addSegment));
-            segments.subList(half, segments.size()).forEach(partition::addSegment);
-            other.join();
-          });
+      System.gc();
+      double nanos =
+          Meters.nanosOf(
+              () ->
+                  shares.stream()
+                      .map(share -> inBackground(() -> share.forEach(partition::addSegment)))
+                      .toList()
+                      .forEach(CompletableFuture::join));
+      checkState(table.keyCount() == Fixture.KEYS);
+      return nanos;
     }
   }
 
-  void consumeBesideLoad() {
-    try (BenchTable table = new BenchTable(workload, manager)) {
-      List<ImmutableSegment> segments = table.openSegments();
+  /** A load of another table shares only the cores with the events, and shows what that costs. */
+  void consumeBesideLoad(boolean ofItsOwnTable) {
+    try (BenchTable table = new BenchTable(workload, manager);
+        BenchTable other = new BenchTable(workload, manager)) {
+      BenchTable loading = ofItsOwnTable ? table : other;
+      List<ImmutableSegment> segments = loading.openSegments();
       RecordStream stream = new RecordStream(table, workload, Integer.MAX_VALUE);
       stream.nanosPerUpdate(Fixture.KEYS, 10_000);
       stream.takeLongestMillis();
-      PartitionUpsertMetadataManager partition = table.manager();
+      PartitionUpsertMetadataManager partition = loading.manager();
       CompletableFuture<Void> load = inBackground(() -> segments.forEach(partition::addSegment));
       while (!load.isDone()) {
         stream.nanosPerUpdate(Fixture.KEYS, 100);
       }
       load.join();
       Meters.report(
-          "Longest event beside a load, collections aside, ms", stream.takeLongestMillis());
+          "Longest event beside "
+              + (ofItsOwnTable ? "a" : "another table's")
+              + " load, collections aside, ms",
+          stream.takeLongestMillis());
     }
   }
 

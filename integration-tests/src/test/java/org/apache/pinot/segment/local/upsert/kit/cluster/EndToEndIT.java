@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Cluster;
@@ -24,11 +25,16 @@ import org.apache.pinot.segment.local.upsert.kit.cluster.harness.PinotSource;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Table;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
+import org.apache.pinot.segment.local.upsert.kit.cluster.peer.RocksDbTable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.rocksdb.RocksDB;
 
-/** Measures stock beside the kit on one real server. It asserts the rows, and never a time. */
+/**
+ * Measures stock, the kit and a RocksDB map on one real server. It asserts the rows, and never a
+ * time.
+ */
 @EnabledIfSystemProperty(named = "measure.events", matches = "\\d+")
 @ExtendWith(PinotSource.class)
 class EndToEndIT {
@@ -47,9 +53,16 @@ class EndToEndIT {
   private final List<File> archives = new ArrayList<>();
 
   private enum Index {
-    EXACT,
-    COMPACT,
-    STOCK
+    STOCK(Server.STOCK),
+    EXACT(Server.KIT),
+    COMPACT(Server.KIT),
+    ROCKSDB(RocksDbTable.class.getName());
+
+    final String manager;
+
+    Index(String manager) {
+      this.manager = manager;
+    }
   }
 
   private record Run(
@@ -59,6 +72,7 @@ class EndToEndIT {
       double heap,
       double index,
       double restart,
+      double restartAfterKill,
       double heapAfterRestart) {}
 
   @Test
@@ -69,8 +83,11 @@ class EndToEndIT {
     try (Cluster own = new Cluster("end-to-end", 1, JVM + " -Dzk.session.timeout=60000")) {
       cluster = own;
       server = cluster.servers().get(0);
+      server.skipCatchUpWait();
+      server.addToClassPath(RocksDbTable.class, RocksDB.class);
       Map<Index, List<Run>> runs = new EnumMap<>(Index.class);
       List<Index> turns = new ArrayList<>(List.of(Index.values()));
+      turns.removeIf(index -> index == Index.ROCKSDB && MERGING != Merging.FULL);
       for (int round = 0; round < ROUNDS; round++) {
         for (Index index : turns) {
           String name = index.name().toLowerCase(Locale.ROOT) + round;
@@ -110,28 +127,34 @@ class EndToEndIT {
     server.stop();
     double emptyStart = seconds(cluster::startStoppedServers);
     double emptyHeap = server.jmx().heapAfterFullCollection() / MIB;
-    String manager = kind == Index.STOCK ? Server.STOCK : Server.KIT;
+    boolean isKit = kind.manager.equals(Server.KIT);
     Topic topic = new Topic(cluster, name, 1);
     Table table =
         topic
             .table("t", MERGING)
-            .upsert("metadataManagerClass", manager)
+            .upsert("metadataManagerClass", kind.manager)
+            .upsert("deleteRecordColumn", null)
             .setting("index.layout", kind == Index.COMPACT ? "compact" : "exact")
             .commitEvery(SEGMENT_ROWS)
             .set("/segmentsConfig", "replication", "1")
             .create();
     uploadKeys(table);
+    // So that the producer does not take the consumer's cores.
+    table.segments().pause();
     Random random = new Random(1);
-    long start = System.nanoTime();
     cluster
         .kafka()
         .send(
             IntStream.range(KEYS, KEYS + EVENTS)
                 .mapToObj(number -> event(random.nextInt(KEYS), number).toRecord(name)));
-    awaitLastEvent(table);
-    double ingest = (System.nanoTime() - start) / 1e9;
+    double ingest =
+        seconds(
+            () -> {
+              table.segments().resume();
+              awaitLastEvent(table);
+            });
     assertTotals(table);
-    assertThat(server.runsOnKit(table.nameWithType())).isEqualTo(manager.equals(Server.KIT));
+    assertThat(server.runsOnKit(table.nameWithType())).isEqualTo(isKit);
     double index =
         server.jmx().gauges("upsertKitIndexBytes." + table.nameWithType()).stream()
                 .mapToLong(Long::longValue)
@@ -144,13 +167,12 @@ class EndToEndIT {
     cluster.consumingSegmentMode("RESTRICTED");
     double heap = server.jmx().heapAfterFullCollection() / MIB;
     server.stop();
-    double restart =
-        seconds(
-            () -> {
-              cluster.startStoppedServers();
-              awaitLastEvent(table);
-            });
-    assertTotals(table);
+    double restart = secondsToStart(table);
+    double restartAfterKill = restart;
+    if (isKit) {
+      server.kill();
+      restartAfterKill = secondsToStart(table);
+    }
     Run run =
         new Run(
             emptyStart,
@@ -159,9 +181,21 @@ class EndToEndIT {
             heap,
             index,
             restart,
+            restartAfterKill,
             server.jmx().heapAfterFullCollection() / MIB);
     cluster.dropTables();
     return run;
+  }
+
+  private double secondsToStart(Table table) {
+    double seconds =
+        seconds(
+            () -> {
+              cluster.startStoppedServers();
+              awaitLastEvent(table);
+            });
+    assertTotals(table);
+    return seconds;
   }
 
   /** Pinot answers this from each segment's time range until the event is there. */
@@ -192,25 +226,30 @@ class EndToEndIT {
 
   private void report(Map<Index, List<Run>> runs) {
     Map<String, ToDoubleFunction<Run>> figures = new LinkedHashMap<>();
-    figures.put("Kafka to queryable rows, s", Run::ingest);
+    figures.put("Events a second from Kafka", run -> EVENTS / run.ingest());
     figures.put("Restart to ready, s", Run::restart);
+    figures.put("The same without an image, s", Run::restartAfterKill);
     figures.put("Start with no table, s", Run::emptyStart);
     figures.put("Heap after a full GC, MiB", Run::heap);
     figures.put("The same after the restart, MiB", Run::heapAfterRestart);
     figures.put("The same with no table, MiB", Run::emptyHeap);
     figures.put("The index off the heap, MiB", Run::index);
     System.out.printf(
-        "%n%s, %,d events, %,d UUID keys, %,d rows a segment, Java %s %s; medians of %d%n%n| |"
-            + " Stock | Exact | Compact |%n|---|---|---|---|%n",
-        MERGING, EVENTS, KEYS, SEGMENT_ROWS, server.jmx().property("java.version"), JVM, ROUNDS);
+        "%n%s, %,d events, %,d UUID keys, %,d rows a segment, Java %s %s; medians of %d%n%s%n",
+        MERGING,
+        EVENTS,
+        KEYS,
+        SEGMENT_ROWS,
+        server.jmx().property("java.version"),
+        JVM,
+        ROUNDS,
+        runs.keySet());
     figures.forEach(
         (name, figure) ->
-            System.out.printf(
-                "| %s | %.1f | %.1f | %.1f |%n",
-                name,
-                median(runs.get(Index.STOCK), figure),
-                median(runs.get(Index.EXACT), figure),
-                median(runs.get(Index.COMPACT), figure)));
+            System.out.println(
+                runs.values().stream()
+                    .map(each -> "%.1f".formatted(median(each, figure)))
+                    .collect(Collectors.joining(" | ", "| " + name + " | ", " |"))));
   }
 
   private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {

@@ -2,11 +2,14 @@ package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.KeyLookupPlanMaker;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 
@@ -27,7 +30,8 @@ public final class Server {
   private final Api api = new Api(Site.freePort());
   private final int jmxPort = Site.freePort();
   private final int nettyPort = Site.freePort();
-  private final String settings;
+  private String settings;
+  private String classPath = "";
   private Launcher pinot;
   private Path javaHome;
   private Install install;
@@ -107,6 +111,19 @@ public final class Server {
     install = next;
   }
 
+  /** From the next start, it is ready once its segments are loaded, as by Pinot's defaults. */
+  public void skipCatchUpWait() {
+    settings = settings.replaceAll("pinot.server.starter.*\n", "");
+  }
+
+  /** From the next start, it has these classes' jars or folders too. */
+  public void addToClassPath(Class<?>... classes) {
+    classPath =
+        Stream.of(classes)
+            .map(each -> each.getProtectionDomain().getCodeSource().getLocation().getPath())
+            .collect(Collectors.joining(File.pathSeparator));
+  }
+
   public boolean isRunning() {
     return running != null && running.isAlive();
   }
@@ -126,6 +143,7 @@ public final class Server {
                 : site.jvmOptions(name),
             "-DupsertKit.refusedFile=" + refusedFile(),
             Jmx.jvmOptions(jmxPort)));
+    environment.put("CLASSPATH_PREFIX", classPath);
     String all = settings;
     if (install == Install.LISTED_AND_DEFAULT) {
       environment.put("PLUGINS_INCLUDE", PLUGINS);
