@@ -118,7 +118,7 @@ class CheckTest {
     table.config.withObject("/tableIndexConfig").putArray("sortedColumn").add("order_id");
     assertThat(check(table).out()).contains("0 errors, 0 warnings");
     table.config.withObject("/tableIndexConfig").putArray("sortedColumn").add("status");
-    assertThat(check(table).out()).contains("the earlier can win", "0 errors, 1 warning");
+    assertThat(check(table).out()).contains("stays unsorted", "0 errors, 1 warning");
   }
 
   @Test

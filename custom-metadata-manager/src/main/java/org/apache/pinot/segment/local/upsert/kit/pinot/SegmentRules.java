@@ -27,7 +27,7 @@ final class SegmentRules {
           PostMergeTransforms.FIELD);
 
   /** Defaults depend on these, and Pinot builds a segment by their present values. */
-  private static final List<String> OF_STORAGE = List.of("sortedColumn", "nullHandlingEnabled");
+  private static final List<String> OF_STORAGE = List.of("nullHandlingEnabled");
 
   private final ObjectNode json;
 

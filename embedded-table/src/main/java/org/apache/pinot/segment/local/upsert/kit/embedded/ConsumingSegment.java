@@ -6,14 +6,17 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
 import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
 import org.apache.pinot.segment.local.realtime.converter.RealtimeSegmentConverter;
 import org.apache.pinot.segment.local.segment.creator.TransformPipeline;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
+import org.apache.pinot.segment.local.upsert.kit.upsert.UpsertEvents;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.data.readers.GenericRow;
+import org.jspecify.annotations.Nullable;
 
 /** A mutable segment with its transform pipeline. One thread feeds it. */
 public final class ConsumingSegment extends SegmentDataManager {
@@ -22,6 +25,7 @@ public final class ConsumingSegment extends SegmentDataManager {
   private final Schema schema;
   private final TransformPipeline pipeline;
   private volatile long offset;
+  private volatile @Nullable TableConfig unsorted;
 
   ConsumingSegment(SegmentFactory factory, MutableSegmentImpl segment, Schema schema) {
     this.factory = factory;
@@ -66,7 +70,7 @@ public final class ConsumingSegment extends SegmentDataManager {
   /** Builds the immutable segment, compacted if the table says so, and returns its files. */
   @SuppressWarnings("NullAway") // Pinot takes these nulls, but does not annotate them.
   public Path seal() {
-    TableConfig config = factory.tableConfig();
+    TableConfig config = Objects.requireNonNullElse(unsorted, factory.tableConfig());
     if (segment.getValidDocIds() == null) {
       // Pinot cannot compact a segment that has no upsert manager.
       config = new TableConfig(config);
@@ -90,11 +94,17 @@ public final class ConsumingSegment extends SegmentDataManager {
     return scratch.resolve(getSegmentName());
   }
 
+  /** Lets the kit change the config of the commit, as it does for a server's consumer. */
+  void joinTo(UpsertEvents events) {
+    events.guardTies(factory.tableConfig(), config -> unsorted = config);
+  }
+
   /** Seals a copy that holds only the given rows. */
   Path sealOnly(BitSet docIds) {
     ConsumingSegment copy =
         factory.consuming(
             getSegmentName(), creationTimeMs(), Math.max(1, docIds.cardinality()), null);
+    copy.unsorted = unsorted;
     try {
       for (int docId : docIds.stream().toArray()) {
         copy.segment.index(segment.getRecord(docId, new GenericRow()), null);

@@ -105,6 +105,9 @@ final class StreamConsumer {
       return;
     }
     PartitionUpsertMetadataManager manager = server.get().partitionManager();
+    if (manager instanceof OffHeapPartitionUpsertMetadataManager kit) {
+      kit.partition().eventsOf(name).ifPresent(segment::joinTo);
+    }
     if (manager.getContext().getMetadataTTL() > 0) {
       manager.takeSnapshot();
       manager.removeExpiredPrimaryKeys();

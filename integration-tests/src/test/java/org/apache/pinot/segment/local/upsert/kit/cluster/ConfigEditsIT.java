@@ -84,21 +84,22 @@ class ConfigEditsIT extends ClusterSuite {
   }
 
   @Test
-  void eventsThatWaitedForAnUnsafeSortedColumnAreConsumedOnceItIsGone() {
+  void eventsThatWaitedForAnUnsafeDictionaryAreConsumedOnceItIsGone() {
     assumeFalse(cluster.has(Feature.VALIDATORS), "This controller takes no such config");
-    Topic topic = topic("sorted");
+    Topic topic = topic("held");
     Table table = topic.table("rules", Merging.RULES).create();
     Events events = new Events(19, 50);
     topic.send(events.next(100));
     table.awaitModel();
 
-    table.reconfigure(spec -> spec.set("/tableIndexConfig", "sortedColumn", List.of("name")));
+    table.reconfigure(spec -> spec.set("", "fieldConfigList", List.of()));
     topic.send(events.next(400));
     cluster.servers().forEach(server -> awaitStoppedConsumer(server, table, "do not fit"));
     assertThat(table.storedRows()).isEqualTo(300);
     cluster.servers().get(1).restart();
 
-    table.reconfigure(spec -> spec.set("/tableIndexConfig", "sortedColumn", List.of()));
+    table.reconfigure(
+        spec -> spec.set("/tableIndexConfig", "noDictionaryColumns", List.of("state")));
     table.awaitModel();
     topic.send(events.next(200));
     table.awaitModel();

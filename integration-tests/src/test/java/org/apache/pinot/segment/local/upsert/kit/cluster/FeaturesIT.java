@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Event;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
@@ -65,6 +66,27 @@ class FeaturesIT extends ClusterSuite {
     topic.send(new Events(11, 200).next(500));
 
     topic.awaitModels();
+  }
+
+  @Execution(CONCURRENT)
+  @Test
+  void aSortedColumnDoesNotDecideBetweenEqualTimes() {
+    Topic topic = topic("sorted");
+    Table table =
+        topic
+            .table("t", Merging.FULL)
+            .set("/tableIndexConfig", "sortedColumn", List.of("name"))
+            .commitEvery(100)
+            .create();
+    topic.send(
+        IntStream.range(0, 100)
+            .mapToObj(
+                i ->
+                    new Event(
+                        Events.key(i % 10), Events.START, "name-" + (999 - i), i, false, "e" + i))
+            .toList());
+    table.segments().awaitCommitted(1);
+    table.awaitModel();
   }
 
   @Execution(CONCURRENT)

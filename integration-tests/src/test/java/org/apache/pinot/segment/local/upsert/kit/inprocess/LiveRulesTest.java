@@ -221,7 +221,6 @@ class LiveRulesTest {
     return Stream.of(
         table("merge.n", "incremnt"),
         table("merge.n", "increment", "index.layot", "compact"),
-        table("merge.n", "increment", "lateEvents", "merge").indexing("sortedColumn", List.of("n")),
         table("merge.n", "increment", "lateEvents", "merge").upsert("dropOutOfOrderRecord", true));
   }
 
@@ -260,25 +259,22 @@ class LiveRulesTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aSortedColumnThatWouldSpoilASegmentsRowsHoldsItsEventsBack(boolean byDefault) {
+  @Test
+  void aDictionaryForTheStateColumnHoldsASegmentsEventsBack() {
     Supplier<TestTable> merging =
-        () ->
-            (byDefault
-                    ? table("merge.n", "max", "stateColumn", "state")
-                    : table("merge.n", "max", "lateEvents", "merge"))
-                .column("state BYTES")
-                .indexing("noDictionaryColumns", List.of("state"));
-    try (EmbeddedTable table = merging.get().open(directory)) {
-      add(table, 5);
+        () -> table("merge.n", "max", "stateColumn", "state").column("state BYTES");
+    try (EmbeddedTable table =
+        merging.get().indexing("noDictionaryColumns", List.of("state")).open(directory)) {
+      add(table, 5, 5);
+      // Pinot cannot give a dictionary to a raw column whose values happen to be sorted.
+      send(table, "id", "other", "ts", 1, "n", 5);
       table.commit();
-      table.updateConfig(merging.get().indexing("sortedColumn", List.of("n")).kit());
+      table.updateConfig(merging.get().kit());
       table.restart();
 
       assertThatThrownBy(() -> add(table, 7))
           .hasStackTraceContaining("do not fit the table's present config");
-      assertThat(table.rows().get(0)).containsEntry("n", 5L);
+      assertThat(table.rows()).extracting(row -> row.get("n")).containsExactly(5L, 5L);
     }
   }
 }

@@ -98,7 +98,9 @@ class OrderIndependenceTest {
         .indexing(
             "noDictionaryColumns",
             random.nextBoolean() ? List.of("state", "total", "event") : List.of("state"))
-        .indexing("sortedColumn", random.nextBoolean() ? List.of("id") : List.of());
+        .indexing(
+            "sortedColumn",
+            List.of(List.of("id"), List.of("price"), List.of()).get(random.nextInt(3)));
   }
 
   private static List<Map<String, Object>> events(Random random) {

@@ -38,13 +38,12 @@ class DefaultsTest {
   void aDefaultGivesWayToWhatItConflictsWith() {
     TestTable dropping = table();
     dropping.upsert.setDropOutOfOrderRecord(true);
-    TestTable sorted = table();
-    sorted.config.getIndexingConfig().setSortedColumn(List.of("x"));
+
     TestTable twoClocks = table();
     twoClocks.upsert.setComparisonColumns(List.of("ts", "n"));
 
     assertThat(dropping.plan().describe()).contains("lateEvents=skip", "deletes=fence");
-    assertThat(sorted.plan().describe()).contains("lateEvents=skip").doesNotContain("deletes");
+
     assertThat(twoClocks.plan().describe())
         .contains("lateEvents=skip")
         .doesNotContain("deletes", "latest");

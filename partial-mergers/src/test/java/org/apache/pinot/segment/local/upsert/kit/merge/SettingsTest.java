@@ -120,20 +120,10 @@ class SettingsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"lateEvents=merge", "mergeIf=true", IDS})
-  void featuresThatCopyRowsNeedThemRememberedAndInOrder(String settings) {
+  void featuresThatCopyRowsNeedThemRemembered(String settings) {
     TestTable forgetful = table(settings);
     forgetful.upsert.setMetadataTTL(10);
     assertThat(forgetful.problems()).isNotEmpty().allMatch(each -> each.contains("metadataTTL"));
-
-    TestTable sorted = table(settings);
-    sorted.config.getIndexingConfig().setSortedColumn(List.of("name"));
-    assertThat(sorted.problems()).singleElement().asString().contains("sortedColumn 'name'");
-    sorted.upsert.setEnableCommitTimeCompaction(true);
-    assertThat(sorted.problems()).isEmpty();
-
-    TestTable byKey = table(settings);
-    byKey.config.getIndexingConfig().setSortedColumn(List.of("id"));
-    assertThat(byKey.problems()).isEmpty();
   }
 
   @ParameterizedTest

@@ -207,16 +207,21 @@ public final class ConfigChecks {
   }
 
   private void sortedTies() {
+    List<String> sorted = table.config().getIndexingConfig().getSortedColumn();
     if (table.config().getTableType() == TableType.REALTIME
-        && Table.of(table.config(), table.upsert(), table.schema())
-            .reorderingColumn()
-            .isPresent()) {
+        && sorted != null
+        && !sorted.isEmpty()
+        && !table.upsert().isEnableCommitTimeCompaction()
+        && !Table.of(table.config(), table.upsert(), table.schema())
+            .identifiesOrOrders(sorted.get(0))) {
       add(
           Severity.WARNING,
           "tableIndexConfig.sortedColumn",
-          "a commit reorders a key's rows that have equal comparison values, so the earlier can"
-              + " win",
-          Table.FOR_STABLE_TIES);
+          "if a key's rows have equal comparison values and differ in this column, "
+              + (table.runsOnKit()
+                  ? "their segment stays unsorted, so that the last still wins"
+                  : "a commit reorders them, so the earlier can win"),
+          "Sort by a key or comparison column, or set enableCommitTimeCompaction");
     }
   }
 

@@ -28,17 +28,6 @@ final class Conflicts {
           "it needs the stored row, which metadataTTL forgets",
           "Remove metadataTTL or this setting");
     }
-    table
-        .reorderingColumn()
-        .ifPresent(
-            column ->
-                lacks(
-                    Need.STABLE_TIES,
-                    "it needs rows with equal comparison values to stay in order, and sortedColumn"
-                        + " '"
-                        + column
-                        + "' reorders them",
-                    Table.FOR_STABLE_TIES));
     if (!settings.has(Setting.STATE_COLUMN)) {
       lacks(
           Need.STATE,

@@ -22,11 +22,7 @@ final class Defaults {
   }
 
   Deletes deletes() {
-    boolean canFence =
-        hasState
-            && table.deleteColumn != null
-            && hasOneClock()
-            && table.reorderingColumn().isEmpty();
+    boolean canFence = hasState && table.deleteColumn != null && hasOneClock();
     return settings.has(Setting.DELETES) || !canFence ? settings.deletes : Deletes.FENCE;
   }
 
@@ -73,7 +69,6 @@ final class Defaults {
     return hasState
         && hasKitRules
         && !table.singlesOutLateEvents
-        && table.reorderingColumn().isEmpty()
         && (table.deleteColumn == null || deletes() != Deletes.PLAIN)
         && (settings.has(Setting.EVENT_ID) || !repeatsDoHarm);
   }

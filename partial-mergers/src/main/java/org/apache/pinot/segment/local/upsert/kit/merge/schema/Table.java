@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.segment.local.upsert.kit.merge.text.FieldTypes;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotCalls;
@@ -25,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What merging needs of a table's configuration, copied because Pinot's classes are mutable. */
 public final class Table {
-  public static final String FOR_STABLE_TIES =
-      "Sort by a key or comparison column, or set enableCommitTimeCompaction";
-
   public final List<String> keyColumns;
   public final List<String> comparisonColumns;
   public final @Nullable String deleteColumn;
@@ -45,7 +41,6 @@ public final class Table {
   public final String stepsForEventIds;
 
   private final boolean nullHandling;
-  private final boolean compactsAtCommit;
 
   /** Absent on Pinot's own manager, which shows a merger only the upsert section. */
   private final @Nullable TableConfig config;
@@ -76,18 +71,8 @@ public final class Table {
         Objects.requireNonNullElse(upsert.getDefaultPartialUpsertStrategy(), Strategy.OVERWRITE);
     forgetsRows = upsert.getMetadataTTL() > 0;
     singlesOutLateEvents = upsert.isDropOutOfOrderRecord() || outOfOrderColumn != null;
-    compactsAtCommit = upsert.isEnableCommitTimeCompaction();
-    stepsForEventIds = stepsForEventIds(upsert);
-  }
 
-  /** The sorted column, if a commit reorders a key's tied rows by it. */
-  public Optional<String> reorderingColumn() {
-    List<String> sorted =
-        config == null || compactsAtCommit ? null : config.getIndexingConfig().getSortedColumn();
-    return Stream.ofNullable(sorted)
-        .flatMap(List::stream)
-        .findFirst()
-        .filter(column -> !identifiesOrOrders(column));
+    stepsForEventIds = stepsForEventIds(upsert);
   }
 
   private String stepsForEventIds(UpsertConfig upsert) {
@@ -96,7 +81,6 @@ public final class Table {
             ? StringUtils.endsWith(upsert.getPartialUpsertMergerClass(), ".RuleMerger")
             : !upsert.getMetadataManagerClass().endsWith(".OffHeapTableUpsertMetadataManager");
     return (forgetsRows ? "; remove metadataTTL" : "")
-        + (reorderingColumn().isPresent() ? "; remove sortedColumn" : "")
         + (isOnStock ? "; name the kit's manager" : "");
   }
 

@@ -8,8 +8,7 @@ public enum Need {
   KIT_RULES,
   /** The key's row is found however old it is. */
   STORED_ROW,
-  /** Of two rows with equal comparison values, the later stays the later. */
-  STABLE_TIES,
+
   /** There is a state column. */
   STATE,
   /** The times of any two events can be compared. */

@@ -3,7 +3,6 @@ package org.apache.pinot.segment.local.upsert.kit.merge.settings;
 import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.KIT_MANAGER;
 import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.KIT_RULES;
 import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.ONE_CLOCK;
-import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STABLE_TIES;
 import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STATE;
 import static org.apache.pinot.segment.local.upsert.kit.merge.settings.Need.STORED_ROW;
 
@@ -21,14 +20,14 @@ public enum Setting {
   SEQUENCE("sequence.", KIT_RULES),
   TRANSFORM("transform.", KIT_MANAGER),
   INPUT("input.", KIT_MANAGER, KIT_RULES),
-  LATE_EVENTS("lateEvents", KIT_MANAGER, KIT_RULES, STORED_ROW, STABLE_TIES),
+  LATE_EVENTS("lateEvents", KIT_MANAGER, KIT_RULES, STORED_ROW),
   STATE_COLUMN("stateColumn", KIT_MANAGER, STORED_ROW),
-  DELETES("deletes", KIT_MANAGER, STORED_ROW, STABLE_TIES, STATE, ONE_CLOCK),
+  DELETES("deletes", KIT_MANAGER, STORED_ROW, STATE, ONE_CLOCK),
   RETRACT_IF("retractIf", KIT_MANAGER, KIT_RULES),
-  EVENT_ID("eventId.column", KIT_MANAGER, STORED_ROW, STABLE_TIES),
+  EVENT_ID("eventId.column", KIT_MANAGER, STORED_ROW),
   KEEP("eventId.keep", KIT_MANAGER),
   MAX_TIME_AHEAD("maxTimeAhead", KIT_MANAGER, STATE),
-  MERGE_IF("mergeIf", KIT_MANAGER, STORED_ROW, STABLE_TIES),
+  MERGE_IF("mergeIf", KIT_MANAGER, STORED_ROW),
   UNAVAILABLE_VALUE("unavailableValue", KIT_MANAGER, KIT_RULES),
   CLEAR_LIST("clearListColumn", KIT_MANAGER, KIT_RULES),
   MAX_ARRAY_LENGTH("maxArrayLength"),
