@@ -10,7 +10,6 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.segment.local.upsert.kit.embedded.ConsumingSegment;
 import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.TableConfig;
-import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
@@ -28,7 +27,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The whole indexing of an increment to a key that has had more events than its row keeps ids. */
+/**
+ * The whole indexing of a partial event with an increment, for a key that has had more events than
+ * its row keeps ids.
+ */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Warmup(iterations = 120)
@@ -67,11 +69,10 @@ public class BusyKeyBenchmarks {
 
   @Setup(Level.Trial)
   public void open() {
-    Schema schema = Workload.LONG.schema();
+    Schema schema = Workload.PARTIAL.schema();
     schema.addField(new DimensionFieldSpec("x", DataType.LONG, true));
     schema.addField(new DimensionFieldSpec("event", ids.type, true));
-    TableConfig config = Workload.LONG.config(Manager.KIT);
-    config.getIndexingConfig().setNullHandlingEnabled(true);
+    TableConfig config = Workload.PARTIAL.config(Manager.KIT);
     config.getIndexingConfig().setNoDictionaryColumns(List.of("x", "event"));
     Map<String, String> settings = new HashMap<>(Map.of("merge.x", "increment"));
     if (ids != Ids.NONE) {
@@ -85,14 +86,11 @@ public class BusyKeyBenchmarks {
     }
     table =
         new BenchTable(
-            Workload.LONG,
+            Workload.PARTIAL,
             schema,
             config,
             Manager.KIT,
-            upsert -> {
-              upsert.setMode(UpsertConfig.Mode.PARTIAL);
-              upsert.setMetadataManagerConfigs(settings);
-            });
+            upsert -> upsert.setMetadataManagerConfigs(settings));
   }
 
   static void addState(Schema schema, TableConfig config, FieldConfig.CompressionCodec codec) {
@@ -114,7 +112,10 @@ public class BusyKeyBenchmarks {
     consuming = table.nextConsuming(KEYS);
     round++;
     for (int key = 0; key < KEYS; key++) {
-      Map<String, Object> event = Workload.LONG.update(key, table.nextTime());
+      Map<String, Object> event =
+          round == 1
+              ? Workload.PARTIAL.wholeRow(key, table.nextTime())
+              : Workload.PARTIAL.update(key, table.nextTime());
       event.put("x", 1L);
       event.put(
           "event",
