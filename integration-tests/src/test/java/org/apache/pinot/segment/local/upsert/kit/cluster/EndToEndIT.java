@@ -3,6 +3,7 @@ package org.apache.pinot.segment.local.upsert.kit.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,7 +73,7 @@ class EndToEndIT {
       double heap,
       double index,
       double restart,
-      double restartAfterKill,
+      double restartWithoutImage,
       double heapAfterRestart) {}
 
   @Test
@@ -83,6 +84,7 @@ class EndToEndIT {
     try (Cluster own = new Cluster("end-to-end", 1, JVM + " -Dzk.session.timeout=60000")) {
       cluster = own;
       server = cluster.servers().get(0);
+      server.awaitReady();
       server.skipCatchUpWait();
       server.addToClassPath(RocksDbTable.class, RocksDB.class);
       Map<Index, List<Run>> runs = new EnumMap<>(Index.class);
@@ -168,10 +170,13 @@ class EndToEndIT {
     double heap = server.jmx().heapAfterFullCollection() / MIB;
     server.stop();
     double restart = secondsToStart(table);
-    double restartAfterKill = restart;
+    double restartWithoutImage = restart;
     if (isKit) {
-      server.kill();
-      restartAfterKill = secondsToStart(table);
+      // After a kill, the time would be that for which ZooKeeper keeps the old session.
+      server.stop();
+      assertThat(server.images(name)).hasSize(1);
+      Files.delete(server.images(name).get(0));
+      restartWithoutImage = secondsToStart(table);
     }
     Run run =
         new Run(
@@ -181,7 +186,7 @@ class EndToEndIT {
             heap,
             index,
             restart,
-            restartAfterKill,
+            restartWithoutImage,
             server.jmx().heapAfterFullCollection() / MIB);
     cluster.dropTables();
     return run;
@@ -228,7 +233,7 @@ class EndToEndIT {
     Map<String, ToDoubleFunction<Run>> figures = new LinkedHashMap<>();
     figures.put("Events a second from Kafka", run -> EVENTS / run.ingest());
     figures.put("Restart to ready, s", Run::restart);
-    figures.put("The same without an image, s", Run::restartAfterKill);
+    figures.put("The same without an image, s", Run::restartWithoutImage);
     figures.put("Start with no table, s", Run::emptyStart);
     figures.put("Heap after a full GC, MiB", Run::heap);
     figures.put("The same after the restart, MiB", Run::heapAfterRestart);

@@ -4,15 +4,10 @@ import static org.apache.pinot.segment.local.upsert.kit.cluster.harness.Patience
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Events;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Merging;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Server;
 import org.apache.pinot.segment.local.upsert.kit.cluster.harness.Topic;
-import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.junit.jupiter.api.Test;
 
 /** A server that is stopped and started takes its index from an image. */
@@ -34,7 +29,7 @@ class PlannedRestartIT extends ClusterSuite {
 
     for (Server server : cluster.servers()) {
       server.stop();
-      assertThat(imagesOf(server)).hasSize(4);
+      assertThat(server.images("planned_")).hasSize(4);
       int committed = topic.tables().get(0).segments().committed().size();
       topic.send(events.next(1000));
       eventually(
@@ -49,18 +44,7 @@ class PlannedRestartIT extends ClusterSuite {
       topic.awaitModels();
       assertThat(server.log().linesWith("Read the index image")).hasSize(4);
       assertThat(server.log().linesWith("by the index image")).hasSizeGreaterThanOrEqualTo(8);
-      assertThat(imagesOf(server)).isEmpty();
-    }
-  }
-
-  private static List<Path> imagesOf(Server server) throws IOException {
-    try (Stream<Path> files = Files.walk(server.dataDirectory(), 4)) {
-      return files
-          .filter(
-              file ->
-                  file.getParent().endsWith(IndexImages.FOLDER)
-                      && file.toString().contains("/planned_"))
-          .toList();
+      assertThat(server.images("planned_")).isEmpty();
     }
   }
 }

@@ -3,6 +3,8 @@ package org.apache.pinot.segment.local.upsert.kit.cluster.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.upsert.kit.KeyLookupPlanMaker;
+import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.release.PinotRelease;
 
 /** A Pinot server, across its restarts. */
@@ -100,6 +103,18 @@ public final class Server {
 
   public Path dataDirectory() {
     return site.path(name);
+  }
+
+  /** The index images of the tables whose names begin so. */
+  public List<Path> images(String tables) throws IOException {
+    try (Stream<Path> files = Files.walk(dataDirectory(), 4)) {
+      return files
+          .filter(
+              file ->
+                  file.getParent().endsWith(IndexImages.FOLDER)
+                      && file.toString().contains("/" + tables))
+          .toList();
+    }
   }
 
   public Install install() {
