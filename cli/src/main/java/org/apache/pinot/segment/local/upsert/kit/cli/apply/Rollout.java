@@ -253,6 +253,7 @@ final class Rollout {
             .filter(plan -> !plan.isFrom(ChosenPlan.Source.NEXT))
             .map(ReplicaPlans.Plan::host)
             .distinct()
+            .sorted()
             .toList();
     if (!unmoved.isEmpty()) {
       terminal.say(
