@@ -255,7 +255,7 @@ class FaultsIT extends ClusterSuite {
   }
 
   @Test
-  void oneReplicasConsumerStopsAndTheRemedyOfVerifyStartsIt() throws IOException {
+  void oneReplicasConsumerStopsAndTheRemedyOfVerifyStartsIt() throws Exception {
     Server starved = cluster.servers().get(0);
     Path blockedSpill =
         starved.dataDirectory().resolve("index/alone_rules_REALTIME/upsert-kit-spill");
@@ -269,6 +269,8 @@ class FaultsIT extends ClusterSuite {
     Events events = new Events(54, 500);
     topic.send(events.next(500));
     table.awaitModel();
+    // Five seconds after a table's start, the kit gives its stopped consumers one more try.
+    Thread.sleep(7000);
     Files.createFile(blockedSpill);
     topic.send(events.update(500, 30_000));
     awaitStoppedConsumer(starved, table, "cannot get memory for the key index");
