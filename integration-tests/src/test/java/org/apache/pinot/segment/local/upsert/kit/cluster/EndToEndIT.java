@@ -84,7 +84,6 @@ class EndToEndIT {
     try (Cluster own = new Cluster("end-to-end", 1, JVM + " -Dzk.session.timeout=60000")) {
       cluster = own;
       server = cluster.servers().get(0);
-      server.awaitReady();
       server.skipCatchUpWait();
       server.addToClassPath(RocksDbTable.class, RocksDB.class);
       Map<Index, List<Run>> runs = new EnumMap<>(Index.class);
@@ -126,9 +125,6 @@ class EndToEndIT {
   }
 
   private Run measure(String name, Index kind) throws Exception {
-    server.stop();
-    double emptyStart = seconds(cluster::startStoppedServers);
-    double emptyHeap = server.jmx().heapAfterFullCollection() / MIB;
     boolean isKit = kind.manager.equals(Server.KIT);
     Topic topic = new Topic(cluster, name, 1);
     Table table =
@@ -178,18 +174,15 @@ class EndToEndIT {
       Files.delete(server.images(name).get(0));
       restartWithoutImage = secondsToStart(table);
     }
-    Run run =
-        new Run(
-            emptyStart,
-            emptyHeap,
-            ingest,
-            heap,
-            index,
-            restart,
-            restartWithoutImage,
-            server.jmx().heapAfterFullCollection() / MIB);
+    double heapAfterRestart = server.jmx().heapAfterFullCollection() / MIB;
+
+    // This also leaves a fresh server for the next turn.
     cluster.dropTables();
-    return run;
+    server.stop();
+    double emptyStart = seconds(cluster::startStoppedServers);
+    double emptyHeap = server.jmx().heapAfterFullCollection() / MIB;
+    return new Run(
+        emptyStart, emptyHeap, ingest, heap, index, restart, restartWithoutImage, heapAfterRestart);
   }
 
   private double secondsToStart(Table table) {
