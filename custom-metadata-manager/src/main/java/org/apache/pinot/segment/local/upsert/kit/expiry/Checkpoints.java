@@ -1,6 +1,7 @@
 package org.apache.pinot.segment.local.upsert.kit.expiry;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.pinot.segment.local.upsert.kit.history.PageReleases;
@@ -19,6 +20,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Checkpoints {
   private static final Logger LOGGER = LoggerFactory.getLogger(Checkpoints.class);
+
+  /** A consumer starts a moment before Pinot unlocks the segment that was just committed. */
+  private static final Duration AT_CONSUMER_START = Duration.ofMillis(500);
 
   private final KeyStore store;
   private final SegmentJobs jobs;
@@ -49,17 +53,21 @@ public final class Checkpoints {
 
   public void takeSnapshots() {
     checkOldRows();
-    trySnapshots();
+    trySnapshots(AT_CONSUMER_START);
     snapshots.report();
   }
 
   public void expireKeys() {
+    expireKeys(AT_CONSUMER_START);
+  }
+
+  private void expireKeys(Duration patience) {
     checkOldRows();
     jobs.runAlone(
         () -> {
           boolean swept =
               store.segments(TrackedSegment::isConsuming).size() <= 1
-                  && trySnapshots()
+                  && trySnapshots(patience)
                   && trySweep();
           sweepOwed.set(!swept);
           if (!swept) {
@@ -76,10 +84,10 @@ public final class Checkpoints {
   public void makeUp() {
     checkOldRows();
     if (sweepOwed.get() && attendance.missing().isEmpty() && sweepOwed.getAndSet(false)) {
-      expireKeys();
+      expireKeys(Duration.ZERO);
     }
     if (snapshotOwed.get()) {
-      trySnapshots();
+      trySnapshots(Duration.ZERO);
     }
   }
 
@@ -90,9 +98,9 @@ public final class Checkpoints {
     releases.catchUp();
   }
 
-  private boolean trySnapshots() {
+  private boolean trySnapshots(Duration patience) {
     snapshotOwed.set(false);
-    boolean done = attendance.missing().isEmpty() && !rivals.isDue() && snapshots.take();
+    boolean done = attendance.missing().isEmpty() && !rivals.isDue() && snapshots.take(patience);
     if (!done) {
       oweSnapshots();
     }

@@ -1,12 +1,16 @@
 package org.apache.pinot.segment.local.upsert.kit.visibility;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.pinot.common.metrics.ServerGauge;
 import org.apache.pinot.common.metrics.ServerMeter;
@@ -59,17 +63,23 @@ public final class Snapshots {
     return validRows.takesSnapshots;
   }
 
-  /** Says whether every sealed segment's snapshot is now up to date. */
-  public synchronized boolean take() {
+  /**
+   * Says whether every sealed segment's snapshot is now up to date.
+   *
+   * @param patience how long to wait, in all, for segments that Pinot has locked
+   */
+  public synchronized boolean take(Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    Predicate<View> written = view -> write(view, deadline);
     List<View> views = store.call(this::viewsOfChangedSegments);
     // Stock's preloading needs snapshots that share no key, so older ones must shrink first.
     Map<Boolean, List<View>> byHavingOne =
         views.stream().collect(Collectors.partitioningBy(view -> view.files.exist()));
     List<View> left = new ArrayList<>(views);
-    byHavingOne.getOrDefault(true, List.of()).stream().filter(this::write).forEach(left::remove);
+    byHavingOne.getOrDefault(true, List.of()).stream().filter(written).forEach(left::remove);
     List<View> first = byHavingOne.getOrDefault(false, List.of());
     if (left.size() == first.size()) {
-      first.stream().filter(this::write).forEach(left::remove);
+      first.stream().filter(written).forEach(left::remove);
     }
     store.run(() -> left.forEach(view -> validRows.markChanged(view.tracked)));
     missed = left.size();
@@ -94,11 +104,12 @@ public final class Snapshots {
     return new ArrayList<>(views.values());
   }
 
-  private boolean write(View view) {
+  private boolean write(View view, long deadline) {
     String name = view.tracked.name;
     // The lock's holder may be slow, or be waiting for this thread.
     Lock lock = server.lockOf(name);
-    if (!lock.tryLock()) {
+    if (!Uninterruptibles.tryLockUninterruptibly(
+        lock, deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       LOGGER.warn("Segment {} is being changed, so its snapshot is put off", name);
       return false;
     }

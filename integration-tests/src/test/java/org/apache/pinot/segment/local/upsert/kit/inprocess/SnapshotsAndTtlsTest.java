@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentImpl;
 import org.apache.pinot.segment.local.upsert.kit.embedded.EmbeddedTable;
 import org.apache.pinot.segment.spi.V1Constants;
@@ -65,6 +66,28 @@ class SnapshotsAndTtlsTest {
       assertThat(snapshotOf(table, 0)).containsExactly(0);
       assertThat(table.keyCount()).isEqualTo(2);
       table.commit();
+      assertThat(snapshotOf(table, 0)).isEmpty();
+      assertThat(table.keyCount()).isOne();
+    }
+  }
+
+  @Test
+  void aLockThatIsHeldForAMomentPutsNothingOff() {
+    try (EmbeddedTable table = expiring().open(directory)) {
+      send(table, "id", "a", "ts", 1);
+      String first = table.commit();
+      send(table, "id", "a", "ts", 2);
+      send(table, "id", "b", "ts", 1000);
+      ReentrantLock lock =
+          (ReentrantLock)
+              table.tableManager().getContext().getTableDataManager().getSegmentLock(first);
+      lock.lock();
+      CompletableFuture<Void> commit = CompletableFuture.runAsync(table::commit);
+      while (!commit.isDone() && !lock.hasQueuedThreads()) {
+        Thread.yield();
+      }
+      lock.unlock();
+      commit.join();
       assertThat(snapshotOf(table, 0)).isEmpty();
       assertThat(table.keyCount()).isOne();
     }
