@@ -152,8 +152,8 @@ public final class OffHeapTableUpsertMetadataManager extends BaseTableUpsertMeta
     listeners.add(counters);
     handover = new Handover(server, Objects.requireNonNull(watch).assignment, table.unapplied);
     questions = new ToolQuestions(server, table.unapplied, this::status);
-    TableGauges gauges = Objects.requireNonNull(watch).gauges;
-    gauges.addForStarted(counts);
+    Objects.requireNonNull(watch).publish(counts);
+    TableGauges gauges = watch.gauges;
     gauges.addForUpserts(
         counts,
         () -> live.newestPlan().fingerprint(),

@@ -16,7 +16,6 @@ import org.apache.pinot.segment.local.upsert.kit.config.KeySettings;
 import org.apache.pinot.segment.local.upsert.kit.config.KitVersion;
 import org.apache.pinot.segment.local.upsert.kit.config.ManagerNames;
 import org.apache.pinot.segment.local.upsert.kit.dedup.policy.DedupPartition;
-import org.apache.pinot.segment.local.upsert.kit.function.WaitFunction;
 import org.apache.pinot.segment.local.upsert.kit.memory.MemoryBudget;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventCounters;
 import org.apache.pinot.segment.local.upsert.kit.metrics.EventListener;
@@ -50,7 +49,6 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
   private @Nullable IntFunction<OffHeapPartitionDedupMetadataManager> partitions;
   private @Nullable TableStats stats;
   private @Nullable IndexImages images;
-  private Runnable withdrawWaits = () -> {};
 
   private boolean stopped;
 
@@ -114,8 +112,7 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
     stats =
         new TableStats(
             () -> sum(Partition::keyCount), () -> sum(Partition::awaitedCount), budget, counters);
-    watching.gauges.addForStarted(stats);
-    withdrawWaits = WaitFunction.publish(_tableNameWithType, stats::awaitedSegments);
+    watching.publish(stats);
     LOGGER.info(
         "Pinot Upsert Kit {} runs table {}; index: {}; it drops duplicates",
         KitVersion.get(),
@@ -175,7 +172,6 @@ public final class OffHeapTableDedupMetadataManager extends BaseTableDedupMetada
     if (watch != null) {
       watch.close();
     }
-    withdrawWaits.run();
     super.close();
   }
 }

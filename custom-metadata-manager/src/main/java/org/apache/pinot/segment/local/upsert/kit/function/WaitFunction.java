@@ -7,7 +7,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.annotations.ScalarFunction;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
-/** Lets SQL ask whether a dedup table's events wait, since no query reaches its manager. */
+/**
+ * Lets SQL ask whether a table's events wait. No query reaches a dedup table's manager, and the
+ * broker passes on the trace of only one server of a host.
+ */
 public final class WaitFunction {
   public static final String NAME = "upsertKitAwaitedSegments";
 

@@ -7,10 +7,12 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.segment.local.upsert.kit.function.WaitFunction;
 import org.apache.pinot.segment.local.upsert.kit.memory.BackgroundThread;
 import org.apache.pinot.segment.local.upsert.kit.memory.Chore;
 import org.apache.pinot.segment.local.upsert.kit.merge.SettingProblem;
 import org.apache.pinot.segment.local.upsert.kit.metrics.TableGauges;
+import org.apache.pinot.segment.local.upsert.kit.metrics.TableStats;
 import org.apache.pinot.segment.local.upsert.kit.partition.IndexImages;
 import org.apache.pinot.segment.local.upsert.kit.partition.Partition;
 import org.apache.pinot.segment.local.upsert.kit.partition.StopAllowance;
@@ -40,6 +42,7 @@ public final class TableWatch {
   private final Chore looking = new Chore(THREAD, this::lookAgainAndAgain);
 
   private final Chore deletingImages;
+  private volatile Runnable withdrawWaits = () -> {};
   private volatile long versionSeen;
   private volatile int addedPartitions;
   private @Nullable Pair<TableConfig, Schema> lastChecked;
@@ -66,6 +69,12 @@ public final class TableWatch {
     deletingImages =
         new Chore(THREAD, () -> IndexImages.deleteUnusedBeside(server.getTableDataDir()));
     deletingImages.runWithin(IndexImages.TIME_TO_USE.toMillis());
+  }
+
+  /** Once the table has started. */
+  public void publish(TableStats stats) {
+    gauges.addForStarted(stats);
+    withdrawWaits = WaitFunction.publish(server.getTableName(), stats::awaitedSegments);
   }
 
   private void lookAgainAndAgain() {
@@ -128,6 +137,7 @@ public final class TableWatch {
 
   public void close() {
     gauges.close();
+    withdrawWaits.run();
     deletingImages.end();
     looking.end();
     if (server.isDeleted()) {

@@ -82,7 +82,7 @@ final class HealthChecks {
       askServers(layout, found);
     } else if (definition.runsOnKit()) {
       checkDedupSettings(found);
-      findDedupWaits(layout, found);
+      findWaitsByQuery(layout, found);
     }
     return found;
   }
@@ -123,9 +123,14 @@ final class HealthChecks {
                     Verdicts.Kind.WRONG_SETTINGS, server, answer.at("/mistakes/0").asText()));
           }
         });
+    if (!answers.unheard.isEmpty()
+        && answers.heard.values().stream()
+            .allMatch(answer -> answer.path("awaitedSegments").asLong() == 0)) {
+      findWaitsByQuery(layout, found);
+    }
   }
 
-  private void findDedupWaits(Layout layout, Set<Trouble> found) {
+  private void findWaitsByQuery(Layout layout, Set<Trouble> found) {
     try {
       for (int tried = 0; tried < 2 * layout.mostReplicas(); tried++) {
         table
