@@ -142,7 +142,7 @@ class UnappliedEventsIT extends ClusterSuite {
 
   @Test
   void eventsFollowTheirPartitionToAnotherServerWhereAnErasureReachesThem() {
-    Topic topic = topic("moved");
+    Topic topic = topic("followed");
     Server from = cluster.servers().get(0);
     Server to = cluster.servers().get(1);
     Table table;
